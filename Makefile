@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint lock model
+.PHONY: demo test quick lint lock model
 
 demo: .venv/demo.installed
 	@exec $(BIN)/kugiri demo $(ARGS)
 
 test: .venv/dev.installed
 	$(BIN)/pytest $(ARGS)
+
+quick: .venv/dev.installed
+	$(BIN)/pytest -m "not slow" $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -32,6 +35,6 @@ $(BIN)/pip:
 
 # Rebuilds the shipped model. Kyoto's articles are thinned so that temples do not swamp the rest.
 model: .venv/dev.installed
-	gzip -dc $(CORPUS)/wikipedia-kyoto.jsonl.gz | awk 'NR % 6 == 0' | $(BIN)/kugiri train --out daemon/kugiri/model \
+	gzip -dc $(CORPUS)/wikipedia-kyoto.jsonl.gz | awk 'NR % 6 == 0' | $(BIN)/kugiri train --out daemon/kugiri/model/shipped \
 		$(CORPUS)/wikinews.jsonl.gz $(CORPUS)/blog.jsonl.gz $(CORPUS)/diary.jsonl.gz \
 		--background $(CORPUS)/chat.jsonl.gz --background $(CORPUS)/wikipedia.jsonl.gz --background -

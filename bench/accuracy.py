@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from bench.sets import SETS, headline, print_table, read_file, read_set
+from kugiri.evaluation.outcomes import Scores, outcomes, score
+from kugiri.evaluation.scores import calibration
 from kugiri.options import CHOICES, Options
-from kugiri.pipeline import Pipeline
-from kugiri.text.groups import grouped
-from kugiri.training.evaluation import Scores, outcomes, score
-from kugiri.training.scores import calibration
+from kugiri.pipeline.pipeline import Pipeline
+from kugiri.posts.groups import grouped
 
 Row = list[object]
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import psutil
 
-from kugiri.stream.embedded.processes import Processes
-from kugiri.text.reading import Record, read_posts
+from kugiri.demo.embedded.processes import Processes
+from kugiri.posts.reading import Record, read_posts
 from tests.support.rig import Rig, Worker, wait_until
 from tests.support.servers import RedisServer, Tansu
 

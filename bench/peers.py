@@ -19,8 +19,8 @@ import numpy as np
 
 from bench.sets import SETS, headline, print_table, read_set
 from kugiri.arrays import Floats, normalised
-from kugiri.text.reading import Record
-from kugiri.training.scores import Tally, nearest_sentences
+from kugiri.evaluation.scores import Tally, nearest_sentences
+from kugiri.posts.reading import Record
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CACHE = Path(sys.prefix, "kugiri-peers")  # goes when the environment does

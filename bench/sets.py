@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from kugiri.text.reading import Problem, Record, read_posts
-from kugiri.training.scores import Tally
+from kugiri.evaluation.scores import Tally
+from kugiri.posts.reading import Problem, Record, read_posts
 
 SETS = (
     "diary",

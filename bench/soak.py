@@ -17,8 +17,8 @@ from collections.abc import Iterator, Sequence
 import psutil
 
 from bench.daemon_speed import read_texts
-from kugiri.stream.embedded.processes import Processes
-from kugiri.stream.logs import configure_logging
+from kugiri.demo.embedded.processes import Processes
+from kugiri.logs import configure_logging
 from tests.support.rig import Rig, Worker, wait_until
 from tests.support.servers import RedisServer, Tansu
 
@@ -114,7 +114,7 @@ class Faults:
         time.sleep(self._chance.uniform(least, most))
 
 
-class Tally:
+class Audit:
     def __init__(self, rig: Rig, texts: Sequence[str]) -> None:
         self._rig, self._texts = rig, texts
         self.ids: dict[int, str] = {}
@@ -153,7 +153,7 @@ def soak(texts: Sequence[str], posts: int, fault_count: int, seed: int) -> bool:
         broker, redis = Tansu(processes, relayed=True), RedisServer(processes, durable=True)
         with Rig(processes, broker.address, redis.url, partitions=6) as rig:
             rig.listen()
-            faults, tally = Faults(rig, broker, redis, seed), Tally(rig, texts)
+            faults, tally = Faults(rig, broker, redis, seed), Audit(rig, texts)
             kinds = faults.endless()
             for start in range(0, posts, CHUNK):
                 wait_until(lambda: start - tally.update() < BACKLOG, "the workers to go on", 300)  # noqa: B023

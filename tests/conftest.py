@@ -7,11 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from kugiri.stream.embedded.processes import Processes
+from kugiri.demo.embedded.processes import Processes
 from tests.support.servers import RedisServer, Tansu
 
 OWN_BROKER = "KUGIRI_TEST_BROKER"
 OWN_SIGN_IN = {name: value for name, value in os.environ.items() if name.startswith("KUGIRI_KAFKA_")}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"processes", "broker", "browser"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,8 +12,8 @@ from jsonschema import Draft202012Validator
 
 from kugiri.cli.main import kugiri
 from kugiri.errors import InvalidPostError
+from kugiri.posts.post import encode_post, parse_post
 from kugiri.schemas import SCHEMAS, event_schema, post_schema
-from kugiri.text.post import encode_post, parse_post
 from tests.support.rig import TEACHING, make_posts, wait_until
 from tests.support.servers import Tansu
 

@@ -17,10 +17,10 @@ from bench.sets import print_table
 from bench.speed import inputs
 from bench.speed.clock import KUGIRI, cpu_seconds, run, share_of_limit, tokenizing_seconds
 from kugiri import Segmenter
+from kugiri.demo.embedded.processes import Processes
 from kugiri.options import CHOICES, Options
 from kugiri.parallel import cores
-from kugiri.stream.embedded.processes import Processes
-from kugiri.text.limits import MAX_POST_CHARS
+from kugiri.posts.limits import MAX_POST_CHARS
 from tests.support.dashboard import Dashboard
 from tests.support.servers import RedisServer, Tansu
 

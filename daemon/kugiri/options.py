@@ -1,6 +1,8 @@
 """The options that every interface shares, with their defaults."""
 
 from dataclasses import dataclass, field
+from numbers import Integral
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -43,8 +45,21 @@ class Options:
                 raise OptionError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
         for name in ("segments", "min_sentences", "max_chars", "batch_words", "max_words"):
             value = getattr(self, name)
-            if value is not getattr(Options, name) and (not isinstance(value, int) or value < 1):
+            if value is getattr(Options, name):
+                continue
+            if not isinstance(value, Integral) or isinstance(value, bool) or value < 1:
                 raise OptionError(f"{name} must be a whole number, 1 or more, not {value!r}")
+            object.__setattr__(self, name, int(value))  # numpy's integers cannot be written as JSON
+        for name in ("segment_text", "segment_vectors"):
+            if (value := getattr(self, name)) not in (True, False):
+                raise OptionError(f"{name} must be True or False, not {value!r}")
+            object.__setattr__(self, name, bool(value))
+        for name, kinds in (("model", (str, PathLike)), ("related", (str, PathLike)), ("redis", (str,))):
+            if (value := getattr(self, name)) is None:
+                value = getattr(Options, name)
+            elif not isinstance(value, kinds):
+                raise OptionError(f"{name} must be a string, not {type(value).__name__}")
+            object.__setattr__(self, name, value and fspath(value))
         if self.segments and self.segments > MAX_SEGMENTS:
             raise OptionError(f"segments can be at most {MAX_SEGMENTS:,}, not {self.segments:,}")
 

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 
 from kugiri.events import SCHEMA_VERSION, Event
-from kugiri.text.limits import MAX_FIELD_CHARS, MAX_POST_CHARS
-from kugiri.text.post import Post
+from kugiri.posts.limits import MAX_FIELD_CHARS, MAX_POST_CHARS
+from kugiri.posts.post import Post
 
 Schema = dict[str, Any]
 

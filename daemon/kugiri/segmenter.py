@@ -9,11 +9,11 @@ from typing import Any
 from kugiri.concepts.nearest import nearest_words
 from kugiri.errors import InvalidPostError, OptionError
 from kugiri.events import Event
+from kugiri.japanese.analysis import analyse
 from kugiri.options import Options
-from kugiri.pipeline import Pipeline
-from kugiri.text.analysis import analyse
-from kugiri.text.groups import grouped, grouped_live, mapped
-from kugiri.text.post import Post, post_from_fields
+from kugiri.pipeline.pipeline import Pipeline
+from kugiri.posts.groups import grouped, grouped_live, mapped
+from kugiri.posts.post import Post, post_from_fields
 
 PostLike = str | Mapping[str, Any] | Post
 

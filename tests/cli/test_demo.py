@@ -13,13 +13,15 @@ import urllib.request
 import psutil
 import pytest
 
-from kugiri.stream.demo.playing import SAMPLES
-from kugiri.stream.embedded.processes import LOOPBACK, free_port
+from kugiri.demo.embedded.processes import LOOPBACK, free_port
+from kugiri.demo.playing import SAMPLES
 from tests.support.rig import KUGIRI, wait_until
 
 DEMO = (*KUGIRI, "demo", "--web-port", "0")
 FEED = """<rss version="2.0"><channel><title>日記</title>
 <item><guid>entry</guid><title>雨の日</title><description>一日じゅう雨だった。</description></item></channel></rss>"""
+
+pytestmark = pytest.mark.slow
 
 
 def is_running(process):

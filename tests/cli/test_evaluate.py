@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from kugiri import Segmenter
 from kugiri.cli.main import kugiri
-from kugiri.segment.cuts import Cuts
-from kugiri.text import groups
+from kugiri.methods.cuts import Method, Scores
+from kugiri.posts import groups
 from tests.support.topics import BASEBALL, CURRY, ELECTION, joined
 
 THREE = joined(CURRY, BASEBALL, ELECTION, id="three")
@@ -31,9 +31,9 @@ def evaluate(tmp_path):
 def sure_of_the_fifth_gap(monkeypatch):
     def method(analysis, _):
         fifth = analysis.place_of_sentence == 5
-        return Cuts(fifth, np.where(fifth, 0.8, 0.125))
+        return Scores(np.where(fifth, 1.0, -1.0), np.where(fifth, 0.8, 0.125))
 
-    monkeypatch.setattr("kugiri.pipeline.make_method", lambda *_: method)
+    monkeypatch.setattr("kugiri.pipeline.pipeline.choose_method", lambda *_: Method(method))
 
 
 def rows(result):

@@ -9,10 +9,10 @@ import uuid
 import pytest
 from aiokafka import TopicPartition
 
-from kugiri.stream.embedded.processes import free_port
-from kugiri.stream.kafka import Kafka
-from kugiri.stream.polling.poller import Schedule
-from kugiri.text.post import parse_post
+from kugiri.demo.embedded.processes import free_port
+from kugiri.kafka.clients import Kafka
+from kugiri.poller.poller import Schedule
+from kugiri.posts.post import parse_post
 from tests.support.feeds import FeedServer, drip, item, rss
 
 

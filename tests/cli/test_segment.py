@@ -9,7 +9,7 @@ from functools import partial
 from click.testing import CliRunner
 
 from kugiri.cli.main import kugiri
-from kugiri.text import groups
+from kugiri.posts import groups
 from tests.support.corpus import small_corpus, write_lines
 from tests.support.topics import BASEBALL, CURRY
 from tests.support.words import invented

@@ -1,8 +1,8 @@
 import json
 import subprocess
 
-from kugiri.stream.embedded.processes import LOOPBACK, free_port
-from kugiri.text.limits import MAX_POST_CHARS
+from kugiri.demo.embedded.processes import LOOPBACK, free_port
+from kugiri.posts.limits import MAX_POST_CHARS
 from tests.support.rig import KUGIRI, make_posts
 
 

@@ -3,10 +3,12 @@ from click.testing import CliRunner
 
 from kugiri import Segmenter
 from kugiri.cli.main import kugiri
-from kugiri.text import groups
+from kugiri.posts import groups
 from kugiri.training.weights import examples, fitting
 from tests.support.corpus import small_corpus, write_lines
 from tests.support.topics import BASEBALL, CURRY, ELECTION, cut_sentences
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

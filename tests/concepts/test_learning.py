@@ -3,12 +3,12 @@ import itertools
 import numpy as np
 import pytest
 
-from kugiri.concepts import learned, usage
-from kugiri.concepts.model import word_hashes
+from kugiri.concepts import learned, stream_frequencies
 from kugiri.concepts.store.contract import COUNT_SLOTS
 from kugiri.concepts.store.records import MAX_CONTEXTS
+from kugiri.model.model import word_hashes
 from kugiri.options import Options
-from kugiri.pipeline import Pipeline
+from kugiri.pipeline.pipeline import Pipeline
 from tests.support.topics import BASEBALL, CURRY
 from tests.support.words import cosine, invented, post, words_of
 
@@ -87,17 +87,11 @@ def test_spam_sent_a_thousand_times_teaches_what_it_teaches_once(any_store):
 
 
 def test_frequencies_follow_the_stream(monkeypatch):
-    monkeypatch.setattr(usage, "FEWEST_COUNTS", 20)
+    monkeypatch.setattr(stream_frequencies, "FEWEST_COUNTS", 20)
     pipeline, shares = Pipeline(Options()), []
-    method = pipeline.method
-
-    def watching(analysis, concepts):
-        shares.append(dict(zip(concepts.words, concepts.shares, strict=True))["添える"])
-        return method(analysis, concepts)
-
-    pipeline.method = watching
     for posts in RECIPES[:1], RECIPES:
-        pipeline.add(posts, last=True)
+        concepts = pipeline.prepare(posts, closing="flush").concepts
+        shares.append(dict(zip(concepts.words, concepts.shares, strict=True))["添える"])
     assert shares[1] > 3 * shares[0]
 
 
@@ -105,7 +99,7 @@ def test_words_learned_in_one_kind_of_stream_do_not_all_turn_the_same_way(monkey
     posts = [post(f"{a}と{b}を{word}に添える。") for word in (WORD, OTHER) for a, b in itertools.permutations(FOODS, 2)]
 
     def likeness(fewest_counts):
-        monkeypatch.setattr(usage, "FEWEST_COUNTS", fewest_counts)
+        monkeypatch.setattr(stream_frequencies, "FEWEST_COUNTS", fewest_counts)
         pipeline = Pipeline(Options(segment_vectors=True))
         pipeline.add(posts[:20] + posts[-20:], last=True)
         events = pipeline.add([post(WORD), post(OTHER)], last=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from kugiri.stream.embedded.processes import Processes
+from kugiri.demo.embedded.processes import Processes
 from tests.support.dashboard import Dashboard
 from tests.support.servers import RedisServer, Tansu
 

@@ -1,9 +1,9 @@
 import signal
 
 from kugiri.dashboard.follower import HISTORY_MESSAGES
-from kugiri.stream.embedded.servers import embedded_broker
-from kugiri.stream.messages import Outgoing
-from kugiri.stream.topics import ensure_topics
+from kugiri.demo.embedded.servers import embedded_broker
+from kugiri.kafka.messages import Outgoing
+from kugiri.kafka.topics import ensure_topics
 from tests.support.dashboard import Dashboard, dead_letter_headers, make_event, run_beside
 from tests.support.rig import NEW_WORD, PATIENCE, TEACHING, make_posts
 

@@ -7,8 +7,8 @@ from msgspec import UNSET
 from playwright.sync_api import expect, sync_playwright
 
 from kugiri.events import Boundary, Segment
+from kugiri.kafka.messages import Outgoing
 from kugiri.options import CHOICES
-from kugiri.stream.messages import Outgoing
 from tests.support.dashboard import BASEBALL, DINNER, dead_letter_headers, make_event
 from tests.support.tools import find_tool
 

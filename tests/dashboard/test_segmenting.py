@@ -14,7 +14,7 @@ from kugiri.dashboard.follower import Follower
 from kugiri.dashboard.learned import LearnedWords
 from kugiri.dashboard.segmenting import MAX_WAITING_REQUESTS, Segmenting
 from kugiri.options import CHOICES, Options
-from kugiri.text.limits import MAX_MESSAGE_BYTES, MAX_POST_CHARS
+from kugiri.posts.limits import MAX_MESSAGE_BYTES, MAX_POST_CHARS
 
 DINNER = "夕飯に肉じゃがを作った🍲。じゃがいもと玉ねぎを鍋で煮込む。醤油と砂糖で味を付けた。ご飯によく合う料理だ。"
 BASEBALL = "野球の試合を球場で見た。先発の投手が三振を奪った。九回に打者が本塁打を放った。チームは逆転で勝った。"

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import yaml
 
-from kugiri.stream.embedded.processes import LOOPBACK, free_port
+from kugiri.demo.embedded.processes import LOOPBACK, free_port
 from tests.support.rig import TEACHING, make_posts, wait_until
 from tests.support.tools import find_tool
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from kugiri.cli.main import kugiri
-from kugiri.stream.topics import MAX_MESSAGE_BYTES, PARTITIONS
+from kugiri.kafka.topics import PARTITIONS, TOPIC_MESSAGE_BYTES
 from tests.support.rig import make_posts
 
 ROOT = Path(__file__).parents[2]
@@ -80,7 +80,7 @@ def test_compose_pins_its_images_and_stays_on_loopback():
 
 def test_topics_that_composes_broker_makes_are_like_ours():
     broker = SERVICES["kafka"]["environment"]
-    assert (broker["KAFKA_NUM_PARTITIONS"], broker["KAFKA_MESSAGE_MAX_BYTES"]) == (PARTITIONS, MAX_MESSAGE_BYTES)
+    assert (broker["KAFKA_NUM_PARTITIONS"], broker["KAFKA_MESSAGE_MAX_BYTES"]) == (PARTITIONS, TOPIC_MESSAGE_BYTES)
 
 
 @pytest.mark.parametrize("pod", PODS, ids=lambda pod: pod["containers"][0]["name"])

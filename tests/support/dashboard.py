@@ -8,12 +8,12 @@ import urllib.request
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+from kugiri.demo.embedded.processes import LOOPBACK, free_port, is_listening
 from kugiri.events import Boundary, Event, Segment
-from kugiri.stream.embedded.processes import LOOPBACK, free_port, is_listening
-from kugiri.stream.kafka import Kafka
-from kugiri.stream.messages import ERROR, ORIGIN_OFFSET, ORIGIN_PARTITION, ORIGIN_TOPIC, POSTED_AT, REASON, Outgoing
-from kugiri.stream.sending import Sender
-from kugiri.stream.topics import ensure_topics
+from kugiri.kafka.clients import Kafka
+from kugiri.kafka.messages import ERROR, ORIGIN_OFFSET, ORIGIN_PARTITION, ORIGIN_TOPIC, POSTED_AT, REASON, Outgoing
+from kugiri.kafka.sending import Sender
+from kugiri.kafka.topics import ensure_topics
 from tests.support.rig import KUGIRI, wait_until
 
 DINNER = ("肉じゃがを鍋で煮た。", ["肉じゃが", "鍋"])

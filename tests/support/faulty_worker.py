@@ -6,11 +6,11 @@ import sys
 import time
 
 from kugiri.cli.main import main
-from kugiri.pipeline import Pipeline
-from kugiri.stream.sending import Sender
-from kugiri.stream.worker.consumer import LedgerConsumer
+from kugiri.kafka.sending import Sender
+from kugiri.pipeline.pipeline import Pipeline
+from kugiri.worker.consumer import ConfirmingConsumer
 
-add, send, fetch = Pipeline.add, Sender.send, LedgerConsumer._fetch
+add, send, fetch = Pipeline.add, Sender.send, ConfirmingConsumer._fetch
 fault = sys.argv[1]
 
 
@@ -46,6 +46,6 @@ async def faulty_fetch(consumer, timeout):
     return await fetch(consumer, timeout)
 
 
-Pipeline.add, Sender.send, LedgerConsumer._fetch = faulty_add, faulty_send, faulty_fetch
+Pipeline.add, Sender.send, ConfirmingConsumer._fetch = faulty_add, faulty_send, faulty_fetch
 del sys.argv[1]
 main()

@@ -5,7 +5,7 @@ import contextlib
 import ssl
 import threading
 
-from kugiri.stream.embedded.processes import LOOPBACK
+from kugiri.demo.embedded.processes import LOOPBACK
 
 
 class Proxy:

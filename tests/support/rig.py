@@ -18,11 +18,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from kugiri.cli.connection import kafka_options
 from kugiri.concepts.store import open_store
+from kugiri.demo.embedded.processes import LOOPBACK, Processes, free_port
+from kugiri.kafka.messages import Outgoing
+from kugiri.kafka.sending import Sender
+from kugiri.kafka.topics import ensure_topics
 from kugiri.options import Options
-from kugiri.stream.embedded.processes import LOOPBACK, Processes, free_port
-from kugiri.stream.messages import Outgoing
-from kugiri.stream.sending import Sender
-from kugiri.stream.topics import ensure_topics
 
 KUGIRI = (sys.executable, "-m", "kugiri")
 FAULTY_KUGIRI = (sys.executable, Path(__file__).with_name("faulty_worker.py"))

@@ -8,8 +8,8 @@ from importlib.resources import files
 
 import redis
 
-from kugiri.stream.embedded.processes import LOOPBACK, Processes, free_port
-from kugiri.stream.embedded.servers import start_redis
+from kugiri.demo.embedded.processes import LOOPBACK, Processes, free_port
+from kugiri.demo.embedded.servers import start_redis
 from tests.support.proxy import Proxy
 
 

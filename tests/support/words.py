@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from kugiri.text.analysis import analyse
-from kugiri.text.post import Post
+from kugiri.japanese.analysis import analyse
+from kugiri.posts.post import Post
 
 
 def invented(count, start=0):

@@ -1,25 +1,26 @@
 """`kugiri base`."""
 
 import gzip
-import io
 import sys
 import zlib
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, BinaryIO, cast
 
 import click
 import msgspec
 
+from kugiri.atomic import replacing
 from kugiri.cli.options import LOCAL_REDIS, POSITIVE, model_option, option, redis_option
 from kugiri.cli.view import one_line
 from kugiri.concepts.base import ConceptBase
-from kugiri.concepts.model_folder import load_model
 from kugiri.concepts.nearest import nearest_words
 from kugiri.concepts.store import open_store
 from kugiri.concepts.store.archive import export_base, import_base
 from kugiri.concepts.store.redis import RedisStore
 from kugiri.errors import FormatError, KugiriError
+from kugiri.model.folder import load_model
 from kugiri.options import Options
+from kugiri.posts.reading.lines import unpacked
 
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -72,15 +73,14 @@ def export(file: str, redis: str) -> None:
     if file == "-":
         words = export_base(store, sys.stdout.buffer)
     else:
-        part = Path(f"{file}.part")  # so that a failure cannot cost the last backup
         try:
-            with gzip.open(part, "wb", compresslevel=4) if file.endswith(".gz") else part.open("wb") as out:
+            with (
+                replacing(Path(file)) as draft,
+                gzip.open(draft, "wb", compresslevel=4) if file.endswith(".gz") else draft.open("wb") as out,
+            ):
                 words = export_base(store, cast(IO[bytes], out))
-            part.replace(file)
         except OSError as error:
             raise KugiriError(f"cannot write {file}: {error.strerror}") from None
-        finally:
-            part.unlink(missing_ok=True)
     click.echo(f"Exported {words:,} words.", err=True)
 
 
@@ -88,12 +88,10 @@ def export(file: str, redis: str) -> None:
 @click.argument("file", type=click.File("rb"), default="-")
 @click.option("--replace", is_flag=True, help="Discard the concept base that is there.")
 @redis_option(LOCAL_REDIS)
-def import_(file: IO[bytes], replace: bool, redis: str) -> None:
+def import_(file: BinaryIO, replace: bool, redis: str) -> None:
     """Restore an export from FILE, or from standard input."""
     try:
-        stream = io.BufferedReader(cast(io.RawIOBase, file))
-        source = cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if stream.peek(1)[:1] == b"\x1f" else stream
-        words = import_base(RedisStore(redis, Options.max_words), source, replace=replace)
+        words = import_base(RedisStore(redis, Options.max_words), unpacked(file), replace=replace)
     except (OSError, EOFError, zlib.error) as error:
         raise FormatError(f"the export is damaged: {error}") from None
     click.echo(f"Imported {words:,} words.", err=True)

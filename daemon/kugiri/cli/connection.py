@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from kugiri.cli.options import Command, Decorator, bundle, option, secret_option
-from kugiri.stream.kafka import SASL_MECHANISMS, Kafka
-from kugiri.stream.logs import FORMATS, LEVELS, configure_logging
+from kugiri.kafka.clients import SASL_MECHANISMS, Kafka
+from kugiri.logs import FORMATS, LEVELS, configure_logging
 
 kafka_options = bundle(
     "kafka",

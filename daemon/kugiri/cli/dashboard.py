@@ -15,8 +15,8 @@ from kugiri.cli.connection import (
 from kugiri.cli.options import LOCAL_REDIS, secret_option, segmenting_options
 from kugiri.dashboard.server import serve
 from kugiri.errors import OptionError
+from kugiri.kafka.clients import Kafka
 from kugiri.options import Options
-from kugiri.stream.kafka import Kafka
 
 
 @click.command()

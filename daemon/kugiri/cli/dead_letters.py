@@ -8,9 +8,9 @@ import click
 from kugiri.cli.connection import dead_letter_topic_option, kafka_options
 from kugiri.cli.options import option
 from kugiri.cli.view import one_line
-from kugiri.stream.dead_letters import DeadLetter, DeadLetters
-from kugiri.stream.kafka import Kafka
-from kugiri.stream.logs import configure_logging
+from kugiri.kafka.clients import Kafka
+from kugiri.kafka.dead_letters import DeadLetter, DeadLetters
+from kugiri.logs import configure_logging
 
 
 @click.command()

@@ -13,17 +13,17 @@ from kugiri.cli.connection import max_wait_option
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import option, segmenting_options, variable_of
 from kugiri.cli.view import one_line, show_event
+from kugiri.demo.embedded.processes import free_port
+from kugiri.demo.playing import SAMPLES, Player
+from kugiri.demo.stack import Stack
 from kugiri.errors import KugiriError
 from kugiri.events import Event
+from kugiri.kafka.dead_letters import DeadLetter
+from kugiri.kafka.topics import ensure_topics
+from kugiri.logs import configure_logging
 from kugiri.options import Options
-from kugiri.stream.dead_letters import DeadLetter
-from kugiri.stream.demo.playing import SAMPLES, Player
-from kugiri.stream.demo.stack import Stack
-from kugiri.stream.embedded.processes import free_port
-from kugiri.stream.logs import configure_logging
-from kugiri.stream.topics import ensure_topics
-from kugiri.stream.worker.settings import Settings
-from kugiri.text.post import PostFormat
+from kugiri.posts.post import PostFormat
+from kugiri.worker.settings import Settings
 
 DASHBOARD_PORT = 6067
 SAMPLE_PACE = 1.5

@@ -10,11 +10,11 @@ from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import option, segmenting_options
 from kugiri.cli.score_view import show_outcome, show_scores
 from kugiri.cli.view import one_line
+from kugiri.evaluation.outcomes import Scores, outcomes, score
+from kugiri.evaluation.scores import calibration
 from kugiri.options import Options
-from kugiri.text.post import PostFormat
-from kugiri.text.reading import Problem, Record
-from kugiri.training.evaluation import Scores, outcomes, score
-from kugiri.training.scores import calibration
+from kugiri.posts.post import PostFormat
+from kugiri.posts.reading import Problem, Record
 
 
 @click.command()

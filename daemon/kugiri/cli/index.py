@@ -1,15 +1,15 @@
 """`kugiri index`."""
 
-import sys
 from pathlib import Path
 
 import click
 
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import jobs_option, option
+from kugiri.cli.progress import ProgressBars
+from kugiri.methods.related.index_file import write_index
 from kugiri.parallel import cores
-from kugiri.segment.related.index_file import write_index
-from kugiri.text.post import PostFormat
+from kugiri.posts.post import PostFormat
 
 
 @click.command()
@@ -20,8 +20,7 @@ from kugiri.text.post import PostFormat
 def index(files: tuple[str, ...], out: Path, post_format: PostFormat, jobs: int | None) -> None:
     """Build a search index of your own corpus, for --related."""
     inputs = Inputs(files, post_format)
-    shown = sys.stderr.isatty()
-    with click.progressbar(inputs.posts(), label="Posts", show_pos=True, file=sys.stderr, hidden=not shown) as posts:
-        passages = write_index(posts, out, jobs or cores())
+    with ProgressBars() as progress:
+        passages = write_index(progress.counted(inputs.posts()), out, jobs or cores())
     click.echo(f"Indexed {passages:,} passages. Use them with: --method threshold --related {out}")
     inputs.exit_if_failed()

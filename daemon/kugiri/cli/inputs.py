@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from kugiri.cli.options import bundle, option
-from kugiri.text.post import DEFAULT_FORMAT, Post, PostFormat
-from kugiri.text.reading import Problem, Record, read_posts
-from kugiri.text.safe import printable
+from kugiri.posts.post import DEFAULT_FORMAT, Post, PostFormat
+from kugiri.posts.reading import Problem, Record, read_posts
+from kugiri.terminal import printable
 
 post_format_options = bundle(
     "post_format",

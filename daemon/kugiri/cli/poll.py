@@ -9,10 +9,10 @@ import click
 
 from kugiri.cli.connection import input_topic_option, kafka_options, log_options
 from kugiri.cli.options import Decorator, bundle, option
-from kugiri.stream.kafka import Kafka
-from kugiri.stream.polling.poller import Schedule, poll_feeds
-from kugiri.stream.polling.state import default_path
-from kugiri.stream.polling.subscriptions import read_subscriptions
+from kugiri.kafka.clients import Kafka
+from kugiri.poller.poller import Schedule, poll_feeds
+from kugiri.poller.state import default_path
+from kugiri.poller.subscriptions import read_subscriptions
 
 log = logging.getLogger(__name__)
 

@@ -20,10 +20,10 @@ from kugiri.cli.connection import (
 )
 from kugiri.cli.inputs import post_format_options
 from kugiri.cli.options import LOCAL_REDIS, POSITIVE, bundle, option, segmenting_options
+from kugiri.kafka.clients import Kafka
 from kugiri.options import Options
-from kugiri.stream.kafka import Kafka
-from kugiri.stream.worker.settings import Settings
-from kugiri.text.post import PostFormat
+from kugiri.posts.post import PostFormat
+from kugiri.worker.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -69,9 +69,9 @@ def run(kafka: Kafka, settings: Settings, options: Options, post_format: PostFor
 
     It serves /healthz, /readyz and /metrics. On SIGTERM it delivers what it holds and exits 0.
     """
-    from kugiri.stream.worker.health import Health
-    from kugiri.stream.worker.memory import share_one_heap
-    from kugiri.stream.worker.probes import serve_probes
+    from kugiri.worker.health import Health
+    from kugiri.worker.memory import share_one_heap
+    from kugiri.worker.probes import serve_probes
 
     # The probes and the signals are answered before the slow imports. There is nothing to flush yet.
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -82,6 +82,6 @@ def run(kafka: Kafka, settings: Settings, options: Options, post_format: PostFor
     port = serve_probes(health, settings.web_host, settings.web_port)
     log.info("starting", extra={"broker": kafka.broker, "group": settings.group, "web_port": port})
 
-    from kugiri.stream.worker.lifecycle import Worker
+    from kugiri.worker.lifecycle import Worker
 
     asyncio.run(Worker(kafka, options, post_format, settings, health).run())

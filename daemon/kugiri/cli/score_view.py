@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import click
 
 from kugiri.cli.view import one_line
-from kugiri.training.evaluation import Outcome, Scores
-from kugiri.training.scores import calibration, nearest_sentences
+from kugiri.evaluation.outcomes import Outcome, Scores
+from kugiri.evaluation.scores import calibration, nearest_sentences
 
 _COLUMNS = {
     "precision": "P",

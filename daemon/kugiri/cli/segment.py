@@ -10,8 +10,8 @@ from kugiri.cli.options import jobs_option, option, segmenting_options
 from kugiri.cli.view import show_event
 from kugiri.options import Options
 from kugiri.parallel import cores
+from kugiri.posts.post import PostFormat
 from kugiri.segmenter import Segmenter
-from kugiri.text.post import PostFormat
 
 
 @click.command()

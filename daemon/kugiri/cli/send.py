@@ -6,13 +6,13 @@ import click
 
 from kugiri.cli.connection import input_topic_option, kafka_options
 from kugiri.cli.inputs import Inputs, post_format_options
-from kugiri.stream.kafka import BrokerError, Kafka
-from kugiri.stream.logs import configure_logging
-from kugiri.stream.sending import Sender
-from kugiri.stream.topics import ensure_topics
-from kugiri.text.groups import grouped_live
-from kugiri.text.post import PostFormat
-from kugiri.text.safe import printable
+from kugiri.kafka.clients import BrokerError, Kafka
+from kugiri.kafka.sending import Sender
+from kugiri.kafka.topics import ensure_topics
+from kugiri.logs import configure_logging
+from kugiri.posts.groups import grouped_live
+from kugiri.posts.post import PostFormat
+from kugiri.terminal import printable
 
 
 @click.command()

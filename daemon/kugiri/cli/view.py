@@ -3,7 +3,7 @@
 import click
 
 from kugiri.events import Event
-from kugiri.text.safe import printable
+from kugiri.terminal import printable
 
 _COLOURS = ("cyan", "green", "yellow", "magenta", "blue")
 

@@ -9,7 +9,7 @@ MAX_CHARS = 1_000_000
 
 @dataclass
 class Batch:
-    """Sentences are numbered from the first one that the batcher ever saw."""
+    """A run of sentences. The batcher numbers them from the first one that it ever saw."""
 
     first: int
     stop: int = 0

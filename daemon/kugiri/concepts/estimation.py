@@ -10,7 +10,7 @@ from kugiri.concepts.lessons import CONTEXT_WORDS
 from kugiri.concepts.lexicon import Lexicon
 from kugiri.concepts.provisional import estimate_by_variance
 from kugiri.concepts.store.records import provisional_line
-from kugiri.text.analysis import Analysis
+from kugiri.japanese.analysis import Analysis
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Estimation:
         self._id_of = {word: at for at, word in enumerate(lexicon.words[lexicon.known :].tolist(), lexicon.known)}
         self.provisional: dict[str, bytes] = {}
 
-    def finish(self, batch: Batch, first_sentence: int, *, by_variance: bool) -> BatchReport:
-        first, stop = batch.first - first_sentence, batch.stop - first_sentence
+    def finish(self, batch: Batch, *, by_variance: bool) -> BatchReport:
+        first, stop = batch.first, batch.stop
         ids = self._lexicon.ids[slice(*self._analysis.sentence_edges[[first, stop]])]
         unknown = np.array([self._id_of[word] for word in batch.words], np.int64)
         left = ~self._has_vector[unknown] & ~self._projected[unknown]

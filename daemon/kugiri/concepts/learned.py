@@ -6,11 +6,11 @@ from itertools import repeat
 import numpy as np
 
 from kugiri.arrays import Floats, edges, has_length, ints, normalised, numbered, weighted_sums
-from kugiri.concepts.model import Model
 from kugiri.concepts.projection import corpus_evidence, project
 from kugiri.concepts.store.records import PROVISIONAL, is_well_formed, provisional_vector
 from kugiri.errors import FormatError
-from kugiri.text.analysis import UNLISTED
+from kugiri.japanese.analysis import UNLISTED
+from kugiri.model.model import Model
 
 CACHED_WORDS = 14_000
 _LINES_AT_ONCE = 4_000

@@ -1,5 +1,6 @@
 """What posts teach: contexts for unknown words, and word counts. Repetition teaches nothing more."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable
 
@@ -9,10 +10,15 @@ from kugiri.arrays import Flags, Ints, distinct, firsts, ranks
 from kugiri.concepts.lexicon import Lexicon
 from kugiri.concepts.store.contract import COUNT_SLOTS, Lesson
 from kugiri.concepts.store.records import context_line
-from kugiri.text.analysis import Analysis
+from kugiri.japanese.analysis import Analysis
 
 CONTEXTS_A_POST = 8  # so that no one post settles a word
 CONTEXT_WORDS = 32
+
+
+def text_digest(text: str) -> bytes:
+    """By which a learned post is recognised: by its text alone, so that a copy under another id teaches nothing."""
+    return hashlib.sha256(text.encode("utf-16-le")).hexdigest()[:20].encode()
 
 
 def _sums(values: Ints, edges: Ints) -> Ints:
@@ -73,14 +79,14 @@ def collect_contexts(analysis: Analysis, lexicon: Lexicon, fingerprints: Ints, w
 def make_lesson(
     analysis: Analysis,
     lexicon: Lexicon,
-    marks: list[bytes],
+    digests: list[bytes],
     wanted: Flags,
     recognises: Callable[[list[bytes], Ints], tuple[Flags, Flags]],
 ) -> Lesson:
-    """The lesson of the first len(marks) posts, less what the store `recognises`, with contexts for `wanted` words."""
+    """Of the first len(digests) posts, less what the store `recognises`, with contexts for the `wanted` words."""
     fingerprints = sentence_fingerprints(analysis, lexicon)
-    seen_posts, seen_sentences = recognises(marks, fingerprints)
-    new_posts = {mark: post for post, mark in enumerate(marks) if not seen_posts[post]}
+    seen_posts, seen_sentences = recognises(digests, fingerprints)
+    new_posts = {digest: post for post, digest in enumerate(digests) if not seen_posts[post]}
     teaches = np.zeros(len(analysis), np.bool_)
     teaches[list(new_posts.values())] = True
     teaches = teaches[analysis.post_of_sentence]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kugiri.arrays import Doubles, Floats, Ints, numbered, renumbered
-from kugiri.concepts.model import Model, word_hashes, word_weights
-from kugiri.text.analysis import UNLISTED, Analysis
+from kugiri.japanese.analysis import UNLISTED, Analysis
+from kugiri.model.model import Model, word_hashes, word_weights
 
 
 @dataclass(frozen=True)

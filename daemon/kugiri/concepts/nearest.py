@@ -6,8 +6,8 @@ import numpy as np
 
 from kugiri.arrays import Floats, Ints, has_length, normalised
 from kugiri.concepts.base import ConceptBase
-from kugiri.text.analysis import analyse
-from kugiri.text.post import post_from_fields
+from kugiri.japanese.analysis import analyse
+from kugiri.posts.post import post_from_fields
 
 _QUERIES_AT_ONCE = 128
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kugiri.arrays import Floats, Ints, edges, renumbered, weighted_sums
-from kugiri.concepts.model import Model
+from kugiri.model.model import Model
 
 
 def project(model: Model, rows: Ints, sizes: Ints) -> Floats:

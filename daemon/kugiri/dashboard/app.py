@@ -15,7 +15,7 @@ from kugiri.dashboard.learned import LearnedWords
 from kugiri.dashboard.segmenting import Segmenting
 from kugiri.errors import InvalidPostError, KugiriError, OptionError
 from kugiri.options import CHOICES
-from kugiri.text.limits import MAX_MESSAGE_BYTES
+from kugiri.posts.limits import MAX_MESSAGE_BYTES
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from aiokafka.errors import NoError, for_code
 from aiokafka.protocol.metadata import MetadataRequest
 from msgspec import Struct
 
-from kugiri.stream.kafka import REQUEST_SECONDS, BrokerError, Kafka
+from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ MESSAGES_A_TURN = 200  # then the event loop serves pages again
 CHECK_SECONDS = 1
 
 
-class Connection(Struct, frozen=True):
+class BrokerState(Struct, frozen=True):
     state: Literal["connecting", "waiting", "live", "disconnected"]
     problem: str | None = None
     missing_topics: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class Follower:
         self._kafka = kafka
         self._handlers = handlers
         self._next_offsets: dict[TopicPartition, int] = {}
-        self.connection = Connection("connecting")
+        self.connection = BrokerState("connecting")
 
     async def run(self) -> None:
         while True:
@@ -47,7 +47,7 @@ class Follower:
                 with self._kafka.explaining("lost the connection"):
                     await self._follow()
             except BrokerError as error:
-                self._report(Connection("disconnected", f"{error}. Trying again…"))
+                self._report(BrokerState("disconnected", f"{error}. Trying again…"))
                 await asyncio.sleep(CHECK_SECONDS)
 
     async def _follow(self) -> None:
@@ -72,7 +72,7 @@ class Follower:
                 await opened.aclose()
             await consumer._client.close()
 
-    async def _look(self, line: AIOKafkaConnection) -> tuple[set[TopicPartition], Connection]:
+    async def _look(self, line: AIOKafkaConnection) -> tuple[set[TopicPartition], BrokerState]:
         answer = await line.send(MetadataRequest(list(self._handlers), allow_auto_topic_creation=False))
         partitions = {
             TopicPartition(topic, number) for _, topic, *_, listed in answer.topics for _, number, *_ in listed
@@ -82,8 +82,8 @@ class Follower:
         missing = tuple(topic for topic in self._handlers if all(each.topic != topic for each in partitions))
         if main in missing:
             problem = f"Waiting for the topic “{main}”, which a worker creates ({errors.get(main, 'no partitions')})."
-            return partitions, Connection("waiting", problem)
-        return partitions, Connection("live", missing_topics=missing)
+            return partitions, BrokerState("waiting", problem)
+        return partitions, BrokerState("live", missing_topics=missing)
 
     async def _assign(self, consumer: AIOKafkaConsumer, partitions: set[TopicPartition]) -> None:
         if not partitions:
@@ -113,7 +113,7 @@ class Follower:
         except Exception:  # it would be in the history of every restart too
             log.exception("skipped a message of %s", message.topic, extra={"offset": message.offset})
 
-    def _report(self, connection: Connection) -> None:
+    def _report(self, connection: BrokerState) -> None:
         if connection != self.connection:
             level = logging.WARNING if connection.problem else logging.INFO
             log.log(level, "%s", connection.problem or f"reading {' and '.join(self._handlers)}")

@@ -12,9 +12,9 @@ from aiohttp import web
 
 from kugiri.errors import OptionError
 from kugiri.options import Options
+from kugiri.posts.limits import MAX_MESSAGE_BYTES, too_large
+from kugiri.posts.post import parse_post
 from kugiri.segmenter import Segmenter
-from kugiri.text.limits import MAX_MESSAGE_BYTES, too_large
-from kugiri.text.post import parse_post
 
 # Not model, redis or related: a caller must not choose the files and hosts that the server opens.
 REQUEST_OPTIONS = (

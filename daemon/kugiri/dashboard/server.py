@@ -14,8 +14,8 @@ from kugiri.dashboard.follower import Follower
 from kugiri.dashboard.learned import LearnedWords
 from kugiri.dashboard.segmenting import Segmenting
 from kugiri.errors import KugiriError
+from kugiri.kafka.clients import Kafka
 from kugiri.options import Options
-from kugiri.stream.kafka import Kafka
 
 log = logging.getLogger(__name__)
 

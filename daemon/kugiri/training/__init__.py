@@ -1,1 +1,1 @@
-"""From a corpus to a model, and how well a model does."""
+"""From a corpus to a model."""

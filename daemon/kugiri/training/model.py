@@ -6,15 +6,15 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 
-from kugiri.concepts.model import Model
 from kugiri.errors import KugiriError
+from kugiri.model.model import Model
 from kugiri.parallel import results
-from kugiri.text.reading import Record
+from kugiri.posts.reading import Record
 from kugiri.training.vectors.concept_base import PRESETS, build_base
 from kugiri.training.vectors.corpus import Corpus
 from kugiri.training.weights.examples import held_out
 from kugiri.training.weights.methods import Group, fit_weights
-from kugiri.training.weights.shelves import Sampler, written_shelves
+from kugiri.training.weights.samples import Sampler, written_samples
 
 STEPS = 5
 _SMALL_CORPUS = 10_000_000  # characters
@@ -37,18 +37,18 @@ def train(
         corpus.read(chain(sampler.passing(records), sampler.passing(background, background=True)), jobs)
         done()
         model = trial = build_base(corpus.words, corpus, PRESETS[preset])
-        held = {document.number for shelf in sampler.shelves for document in held_out(shelf)}
+        held = {document.number for sample in sampler.samples for document in held_out(sample)}
         if sampler.chars < _SMALL_CORPUS:
             # A small base knows its own texts too well, so weights are fitted to one that has not seen the examples.
             with suppress(KugiriError):  # too little is left
                 trial = build_base(corpus.words, corpus.without(held), PRESETS[preset])
     done()
 
-    shelves = [*sampler.shelves, *written_shelves()]
-    has_sections = any(shelf.marks == "subtopic" for shelf in shelves)
+    samples = [*sampler.samples, *written_samples()]
+    has_sections = any(sample.boundary_kind == "subtopic" for sample in samples)
     groups: list[Group] = ["topic", "subtopic", "variation"] if has_sections else ["topic", "variation"]
     fitted = {}
-    for group, weights in zip(groups, results(partial(fit_weights, trial, shelves), groups, jobs), strict=True):
+    for group, weights in zip(groups, results(partial(fit_weights, trial, samples), groups, jobs), strict=True):
         fitted[group] = weights
         done()
     fitted.setdefault("subtopic", fitted["topic"])

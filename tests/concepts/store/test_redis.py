@@ -1,3 +1,4 @@
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,10 +9,11 @@ import trustme
 from kugiri import Segmenter
 from kugiri.concepts.store import contract, open_store
 from kugiri.concepts.store import redis as keys
+from kugiri.demo.embedded.processes import free_port
 from kugiri.errors import FormatError, OptionError, StoreUnavailableError
 from kugiri.options import Options
-from kugiri.pipeline import Pipeline
-from kugiri.stream.embedded.processes import free_port
+from kugiri.pipeline.pipeline import Pipeline
+from tests.support.proxy import Proxy
 from tests.support.topics import BASEBALL, CURRY, ELECTION
 from tests.support.words import invented, post
 
@@ -61,14 +63,14 @@ def test_a_client_with_a_smaller_cap_does_not_empty_the_base(redis_url):
     assert open_store(redis_url, 1).stats().words == 49
 
 
-def test_the_marks_of_learned_posts_are_bounded_and_expire(redis_server, monkeypatch):
-    monkeypatch.setattr(contract, "MAX_MARKS", 3)
-    redis_server.client.zadd(keys.MARKS, {"long ago": 1})
+def test_the_digests_of_learned_posts_are_bounded_and_expire(redis_server, monkeypatch):
+    monkeypatch.setattr(contract, "MAX_DIGESTS", 3)
+    redis_server.client.zadd(keys.DIGESTS, {"long ago": 1})
     segmenter = Segmenter(redis=redis_server.url)
     segmenter.segment(POSTS[0])
-    assert redis_server.client.zcard(keys.MARKS) == 1
+    assert redis_server.client.zcard(keys.DIGESTS) == 1
     list(segmenter.segment_many(POSTS))
-    assert redis_server.client.zcard(keys.MARKS) == 3
+    assert redis_server.client.zcard(keys.DIGESTS) == 3
 
 
 @pytest.mark.parametrize(
@@ -101,16 +103,11 @@ def test_a_bad_url_is_refused_without_its_password(url):
     assert "hunter2" not in str(error.value)
 
 
-def test_tls_and_a_password(redis_server, tmp_path):
+def test_tls_and_a_password(redis_server, tmp_path, request):
     authority, port = trustme.CA(), free_port()
     authority.cert_pem.write_to_path(trusted := tmp_path / "ca.pem")
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(own := tmp_path / "own.pem")
-    settings = {"tls-cert-file": own, "tls-key-file": own, "tls-auth-clients": "no", "tls-port": port}
-    try:
-        for name, value in settings.items():
-            redis_server.client.config_set(name, str(value))
-    except redis.ResponseError:
-        pytest.skip("this Redis was built without TLS")
+    authority.issue_cert("127.0.0.1").configure_cert(tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+    request.addfinalizer(Proxy(port, redis_server.port, tls).close)  # not every build of Redis has TLS of its own
     redis_server.client.config_set("requirepass", "open sesame")
 
     assert Segmenter(redis=f"rediss://:open%20sesame@127.0.0.1:{port}?ssl_ca_certs={trusted}").segment(

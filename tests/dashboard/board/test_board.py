@@ -9,7 +9,7 @@ from kugiri.dashboard.board import dead_letters, posts, trends
 from kugiri.dashboard.board.board import Board
 from kugiri.dashboard.board.posts import key_of
 from kugiri.dashboard.board.traffic import Traffic
-from kugiri.stream.messages import POSTED_AT
+from kugiri.kafka.messages import POSTED_AT
 from tests.support.dashboard import BASEBALL, DINNER, dead_letter_headers, make_event
 
 

@@ -2,11 +2,11 @@ from random import Random
 
 import pytest
 
-from kugiri.text.analysis import analyse
-from kugiri.text.reading import Record
-from kugiri.training.weights import shelves
+from kugiri.japanese.analysis import analyse
+from kugiri.posts.reading import Record
+from kugiri.training.weights import samples
 from kugiri.training.weights.composing import Composer
-from kugiri.training.weights.shelves import Sampler
+from kugiri.training.weights.samples import Sampler
 from kugiri.training.weights.topics import Sentence
 from tests.support.topics import BASEBALL, CURRY, ELECTION, joined
 from tests.support.words import post
@@ -33,7 +33,7 @@ def sampled(files):
         for each in posts
     ]
     assert len(list(sampler.passing(records))) == len(records)
-    return sampler.shelves
+    return sampler.samples
 
 
 def test_boundaries_are_told_to_mark_subjects_or_sections_by_what_carries_across_them():
@@ -42,13 +42,13 @@ def test_boundaries_are_told_to_mark_subjects_or_sections_by_what_carries_across
         "manual": [joined(CURRY, CURRY[::-1])] * 60,
         "plain": [{"text": "猫。"}] * 60,
     }
-    assert [shelf.marks for shelf in sampled(files)] == ["topic", "subtopic", None]
+    assert [sample.boundary_kind for sample in sampled(files)] == ["topic", "subtopic", None]
 
 
-def test_the_sample_is_bounded_and_small_files_share_a_shelf(monkeypatch):
-    monkeypatch.setattr(shelves, "_SHELF_POSTS", 70)
+def test_the_sample_is_bounded_and_small_files_share_a_sample(monkeypatch):
+    monkeypatch.setattr(samples, "_SAMPLE_POSTS", 70)
     files = {
         "large": [{"text": f"猫{number}"} for number in range(500)],
         **{str(n): [{"text": "犬"}] for n in range(9)},
     }
-    assert [len(shelf.documents) for shelf in sampled(files)] == [9, 70]
+    assert [len(sample.documents) for sample in sampled(files)] == [9, 70]

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from kugiri.segment.auto.chain import posterior
-from kugiri.segment.auto.features import Features
-from kugiri.segment.auto.network import score
-from kugiri.segment.auto.tables import STATES
-from kugiri.training.weights.fitting import Sample, gradient
+from kugiri.methods.auto.chain import posterior
+from kugiri.methods.auto.features import Features
+from kugiri.methods.auto.network import score
+from kugiri.methods.auto.tables import STATES
+from kugiri.training.weights.fitting import Minibatch, gradient
 
 
 def test_the_gradient_is_the_slope_of_the_negative_log_likelihood():
@@ -18,7 +18,7 @@ def test_the_gradient_is_the_slope_of_the_negative_log_likelihood():
     def loss(weights):  # of both posts being whole
         return -importance @ np.log(posterior(score(features, weights).scores, counts).whole)
 
-    slopes = gradient(Sample(features, np.isin(np.arange(11), [0, 4]), importance), weights)
+    slopes = gradient(Minibatch(features, np.isin(np.arange(11), [0, 4]), importance), weights)
     for name, values in weights.items():
         step = random.normal(0, 1e-6, values.shape)
         assert loss({**weights, name: values + step}) - loss(weights) == pytest.approx(

@@ -64,7 +64,7 @@ def _dump(store: RedisStore) -> Iterator[_Line]:
     posts, clock, counted = store.ask(lambda pipeline: pipeline.hmget(keys.META, ["posts", "clock", "counted"]))[0]
     yield Header(FORMAT, int(posts or 0), float(clock or 0), int(counted or 0))
     # Marks come first, so that every post marked as learned has its evidence in the file.
-    yield from (Marks(marks) for marks in store.scan(keys.MARKS))
+    yield from (Marks(marks) for marks in store.scan(keys.DIGESTS))
     for worths in store.scan(keys.WORTH):
         for (word, worth), record in zip(worths.items(), store.records(list(worths)), strict=True):
             if record:
@@ -129,7 +129,7 @@ def _write(pipeline: Pipeline, staged: dict[str, str], lines: Iterable[_Line]) -
                 pipeline.hset(staged[keys.RECORDS], word, record)
                 pipeline.zadd(staged[keys.WORTH], {word: worth})
             case Marks(marks=marks) if marks:
-                pipeline.zadd(staged[keys.MARKS], dict(marks))
+                pipeline.zadd(staged[keys.DIGESTS], dict(marks))
             case Table(name=name, zlib=table):
                 pipeline.set(staged[keys.PREFIX + name], table)
     for key in staged.values():

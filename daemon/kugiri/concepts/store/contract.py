@@ -8,8 +8,8 @@ import numpy as np
 
 from kugiri.arrays import Flags, Ints
 
-MARK_SECONDS = 7 * 24 * 3600
-MAX_MARKS = 500_000
+DIGEST_SECONDS = 7 * 24 * 3600
+MAX_DIGESTS = 500_000
 SENTENCE_SLOTS = 1 << 20
 COUNT_SLOTS = 1 << 19
 COUNTS_A_GENERATION = 10_000_000
@@ -23,7 +23,7 @@ def _no_ints() -> Ints:
 class Lesson:
     """What some posts teach."""
 
-    marks: list[bytes] = field(default_factory=list)  # one for each post
+    digests: list[bytes] = field(default_factory=list)  # one for each post
     words: list[str] = field(default_factory=list)
     evidence: list[bytes] = field(default_factory=list)  # for each word, lines to add to its record
     uses: list[int] = field(default_factory=list)  # for each word, how many of the posts hold it
@@ -60,7 +60,7 @@ class Store(Protocol):
     def records(self, words: Sequence[str]) -> list[bytes]:
         """Each word's evidence; empty if there is none."""
 
-    def recognises(self, marks: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
+    def recognises(self, digests: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
         """Which posts have been learned, and which sentences counted."""
 
     def learn(self, lesson: Lesson) -> bool:

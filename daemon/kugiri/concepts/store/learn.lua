@@ -1,7 +1,7 @@
 -- Learns a lesson, whole or not at all. A full Redis refuses a script only at its first write, so none is cut short.
-local meta, records, worth, marks, sentences, counts, older_counts = unpack(KEYS)
+local meta, records, worth, digests, sentences, counts, older_counts = unpack(KEYS)
 local limits = cjson.decode(ARGV[1])
-local new_marks, words, evidence, uses = cmsgpack.unpack(ARGV[2])
+local new_digests, words, evidence, uses = cmsgpack.unpack(ARGV[2])
 local fingerprints, new_counts = ARGV[3], ARGV[4]
 
 -- `extended` in records.py must agree.
@@ -40,16 +40,16 @@ end
 
 local format = redis.call('HGET', meta, 'format')
 if format and format ~= limits.format then return 0 end
-for _, mark in ipairs(new_marks) do
-  if redis.call('ZSCORE', marks, mark) then return 0 end
+for _, digest in ipairs(new_digests) do
+  if redis.call('ZSCORE', digests, digest) then return 0 end
 end
 
 redis.call('HSET', meta, 'format', limits.format)
 redis.call('HSETNX', meta, 'epoch', limits.epoch)
-redis.call('HINCRBY', meta, 'posts', #new_marks)
-for _, mark in ipairs(new_marks) do redis.call('ZADD', marks, limits.now, mark) end
-redis.call('ZREMRANGEBYSCORE', marks, '-inf', limits.now - limits.mark_seconds)
-redis.call('ZREMRANGEBYRANK', marks, 0, -limits.marks - 1)
+redis.call('HINCRBY', meta, 'posts', #new_digests)
+for _, digest in ipairs(new_digests) do redis.call('ZADD', digests, limits.now, digest) end
+redis.call('ZREMRANGEBYSCORE', digests, '-inf', limits.now - limits.digest_seconds)
+redis.call('ZREMRANGEBYRANK', digests, 0, -limits.digests - 1)
 
 -- A word's worth is the logarithm of its uses, each counting e times more than one made a storeful of new words ago.
 local clock = tonumber(redis.call('HGET', meta, 'clock') or 0)

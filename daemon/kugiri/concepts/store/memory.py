@@ -11,7 +11,7 @@ from kugiri.arrays import Flags, Ints
 from kugiri.concepts.store.contract import (
     COUNT_SLOTS,
     COUNTS_A_GENERATION,
-    MAX_MARKS,
+    MAX_DIGESTS,
     SENTENCE_SLOTS,
     Frequencies,
     Lesson,
@@ -27,7 +27,7 @@ class MemoryStore:
         self._records: dict[str, bytes] = {}
         self._worth: dict[str, float] = {}
         self._clock = 0.0
-        self._marks: dict[bytes, None] = {}
+        self._digests: dict[bytes, None] = {}
         self._posts = 0
         self._sentences = np.zeros(SENTENCE_SLOTS, np.int64)
         self._counts, self._older_counts = np.zeros((2, COUNT_SLOTS), np.int64)  # the first includes the second
@@ -39,17 +39,17 @@ class MemoryStore:
     def records(self, words: Sequence[str]) -> list[bytes]:
         return list(map(self._records.get, words, repeat(b"")))
 
-    def recognises(self, marks: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
+    def recognises(self, digests: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
         slots, checks = slots_and_checks(fingerprints)
-        return np.array([mark in self._marks for mark in marks], np.bool_), self._sentences[slots] == checks
+        return np.array([digest in self._digests for digest in digests], np.bool_), self._sentences[slots] == checks
 
     def learn(self, lesson: Lesson) -> bool:
-        if not self._marks.keys().isdisjoint(lesson.marks):
+        if not self._digests.keys().isdisjoint(lesson.digests):
             return False
-        self._marks.update(dict.fromkeys(lesson.marks))
-        if len(self._marks) > MAX_MARKS * 1.1:
-            self._marks = dict.fromkeys(islice(self._marks, len(self._marks) - MAX_MARKS, None))
-        self._posts += len(lesson.marks)
+        self._digests.update(dict.fromkeys(lesson.digests))
+        if len(self._digests) > MAX_DIGESTS * 1.1:
+            self._digests = dict.fromkeys(islice(self._digests, len(self._digests) - MAX_DIGESTS, None))
+        self._posts += len(lesson.digests)
         self._add_words(lesson)
         self._add_counts(lesson)
         return True

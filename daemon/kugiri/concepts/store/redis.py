@@ -26,7 +26,7 @@ FREQUENCY_SECONDS = 3
 STAGING_SECONDS = 3600  # what a killed import leaves behind expires after this
 
 _NAMES = ("meta", "records", "worth", "marks", "sentences", "counts", "older-counts")
-KEYS = META, RECORDS, WORTH, MARKS, SENTENCES, COUNTS, OLDER_COUNTS = [PREFIX + name for name in _NAMES]
+KEYS = META, RECORDS, WORTH, DIGESTS, SENTENCES, COUNTS, OLDER_COUNTS = [PREFIX + name for name in _NAMES]
 _KEY_TYPES = (b"hash", b"hash", b"zset", b"zset", b"string", b"string", b"string")
 
 _LEARN, _RECOGNISE = (Path(__file__).with_name(f"{name}.lua").read_bytes() for name in ("learn", "recognise"))
@@ -117,9 +117,9 @@ class RedisStore:
         found: list[bytes] = self._run(_RECORDS, [RECORDS], _packed(words))
         return found
 
-    def recognises(self, marks: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
-        arguments = _packed(_strings(marks)), _pairs(*slots_and_checks(fingerprints))
-        posts, sentences = self._run(_RECOGNISE, [MARKS, SENTENCES], *arguments)
+    def recognises(self, digests: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
+        arguments = _packed(_strings(digests)), _pairs(*slots_and_checks(fingerprints))
+        posts, sentences = self._run(_RECOGNISE, [DIGESTS, SENTENCES], *arguments)
         return _flags(posts), _flags(sentences)
 
     def learn(self, lesson: Lesson) -> bool:
@@ -127,13 +127,13 @@ class RedisStore:
             "format": FORMAT,
             "epoch": secrets.token_hex(8),
             "now": int(time.time()),
-            "mark_seconds": contract.MARK_SECONDS,
-            "marks": contract.MAX_MARKS,
+            "digest_seconds": contract.DIGEST_SECONDS,
+            "digests": contract.MAX_DIGESTS,
             "words": self._max_words,
             "contexts": MAX_CONTEXTS,
             "generation": contract.COUNTS_A_GENERATION,
         }
-        lists = _strings(lesson.marks), lesson.words, _strings(lesson.evidence), lesson.uses
+        lists = _strings(lesson.digests), lesson.words, _strings(lesson.evidence), lesson.uses
         fingerprints, counts = _pairs(*slots_and_checks(lesson.fingerprints)), _pairs(lesson.count_slots, lesson.counts)
         arguments = msgspec.json.encode(limits), b"".join(map(_packed, lists)), fingerprints, counts
         return bool(self._run(_LEARN, KEYS, *arguments))

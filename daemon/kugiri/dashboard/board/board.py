@@ -12,7 +12,7 @@ from kugiri.dashboard.board.posts import RecentPosts, key_of, keywords_of
 from kugiri.dashboard.board.traffic import Traffic
 from kugiri.dashboard.board.trends import Trends
 from kugiri.events import SCHEMA_VERSION, Event
-from kugiri.stream.messages import POSTED_AT
+from kugiri.kafka.messages import POSTED_AT
 
 log = logging.getLogger(__name__)
 

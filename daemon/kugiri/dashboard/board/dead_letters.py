@@ -7,7 +7,7 @@ from aiokafka import ConsumerRecord
 from msgspec import Struct
 
 from kugiri.dashboard.board.newest import Newest
-from kugiri.stream.dead_letters import DeadLetter
+from kugiri.kafka.dead_letters import DeadLetter
 
 REMEMBERED_LETTERS = 10_000
 LISTED_LETTERS = 5
@@ -22,7 +22,7 @@ class Letter(Struct):
     time: float
 
 
-class Tally(Struct):
+class ReasonCount(Struct):
     count: int
     reasons: list[tuple[str, int]]
     latest: list[Letter]
@@ -43,6 +43,6 @@ class RecentDeadLetters:
             self._letters.put(origin, Letter(reason, detail, origin, time), time)
             self._reasons[reason if reason in self._reasons or len(self._reasons) < MAX_REASONS else "other"] += 1
 
-    def tally(self) -> Tally:
+    def tally(self) -> ReasonCount:
         latest = list(itertools.islice(self._letters, LISTED_LETTERS))
-        return Tally(self._reasons.total(), self._reasons.most_common(), latest)
+        return ReasonCount(self._reasons.total(), self._reasons.most_common(), latest)

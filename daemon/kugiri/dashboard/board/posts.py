@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from kugiri.dashboard.board.newest import Newest
 from kugiri.events import Event, Segment
-from kugiri.text.limits import MIB
+from kugiri.posts.limits import MIB
 
 KEPT_POSTS, KEPT_BYTES = 2000, 48 * MIB
 HELD_POSTS, HELD_BYTES = 600, 16 * MIB
@@ -45,7 +45,7 @@ class Kept(Struct):
         return len(self.message) + 4 * len(self.searched)
 
 
-class Feed(Struct):
+class PostList(Struct):
     posts: list[Summary]
     matching: int
     kept: int
@@ -94,7 +94,7 @@ class RecentPosts:
         words = itertools.chain.from_iterable(post.new_words for post in self._posts)
         return list(dict.fromkeys(itertools.islice(words, count)))
 
-    def feed(self, keyword: str, source: str, held: Sequence[str]) -> Feed:
+    def feed(self, keyword: str, source: str, held: Sequence[str]) -> PostList:
         """`held` are posts that a page still shows, in a pause or in its reader, and must drop if they are deleted."""
         terms = _folded(keyword).split()
         matching = [
@@ -103,7 +103,7 @@ class RecentPosts:
             if source in ("", post.summary.source) and all(term in post.searched for term in terms)
         ]
         sources = Counter(post.summary.source for post in self._posts if post.summary.source)
-        return Feed(
+        return PostList(
             posts=matching[:LISTED_POSTS],
             matching=len(matching),
             kept=len(self._posts),

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array, vstack
 
 from kugiri.arrays import Floats, Ints, edges, normalised
 from kugiri.concepts.lessons import word_counts
-from kugiri.concepts.model import Model, quantised, word_weights
 from kugiri.errors import KugiriError
+from kugiri.model.model import Model, quantised, word_weights
 from kugiri.training.vectors.corpus import Chunk
 from kugiri.training.vectors.salience import measure_salience
 from kugiri.training.vectors.svd import truncated_svd

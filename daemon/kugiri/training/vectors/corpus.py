@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from kugiri.arrays import Ints, numbered, owners, ranks
-from kugiri.text.analysis import analyse
-from kugiri.text.groups import grouped, mapped
-from kugiri.text.post import Post
+from kugiri.japanese.analysis import analyse
+from kugiri.posts.groups import grouped, mapped
+from kugiri.posts.post import Post
 
 
 @dataclass(frozen=True)

@@ -28,27 +28,27 @@ _TURNS = """
 
 
 class Composer:
-    """Draws on shelves of (author, one-subject text). The texts of one post come from one shelf."""
+    """Draws on samples of (author, one-subject text). The texts of one post come from one sample."""
 
-    def __init__(self, shelves: Sequence[Sequence[tuple[str, Topic]]], random: Random) -> None:
+    def __init__(self, samples: Sequence[Sequence[tuple[str, Topic]]], random: Random) -> None:
         self._random = random
-        self._shelves: list[list[Topic]] = []
+        self._samples: list[list[Topic]] = []
         self._by_author: list[list[list[Topic]]] = []
-        for shelf in shelves:
+        for sample in samples:
             authors = defaultdict(list)
-            for author, topic in shelf:
+            for author, topic in sample:
                 if len(prose(topic)) >= 3:
                     authors[author].append(topic)
             if authors:
                 self._by_author.append(list(authors.values()))
-                self._shelves.append([topic for topics in authors.values() for topic in topics])
+                self._samples.append([topic for topics in authors.values() for topic in topics])
 
     def _pick(self, count: int) -> list[Topic]:
-        shelf = self._random.randrange(len(self._shelves))
-        authors = self._by_author[shelf]
+        sample = self._random.randrange(len(self._samples))
+        authors = self._by_author[sample]
         topics = self._random.choices(authors, [len(each) for each in authors])[0]
         if len(topics) < count or self._random.random() < 0.8:
-            topics = self._shelves[shelf]
+            topics = self._samples[sample]
         return self._random.sample(topics, min(count, len(topics)))
 
     def joined(self) -> Example:

@@ -7,7 +7,7 @@ from random import Random
 
 from kugiri.options import Granularity
 from kugiri.training.weights.composing import Composer
-from kugiri.training.weights.shelves import Document, Shelf
+from kugiri.training.weights.samples import FileSample, SampledPost
 from kugiri.training.weights.topics import Example, Topic, prose
 
 FOLDS = 3
@@ -23,68 +23,68 @@ _ROLE_TEXTS = 6_000
 Weighted = tuple[Example, float]
 
 
-def held_out(shelf: Shelf) -> list[Document]:
+def held_out(sample: FileSample) -> list[SampledPost]:
     """The documents that posts are composed from."""
-    if shelf.background:
+    if sample.background:
         return []
-    if shelf.written or shelf.marks == "topic":
-        return shelf.documents
-    return shelf.documents[: min(_HELD_OUT, len(shelf.documents) // 3 + 1)]
+    if sample.written or sample.boundary_kind == "topic":
+        return sample.documents
+    return sample.documents[: min(_HELD_OUT, len(sample.documents) // 3 + 1)]
 
 
 @dataclass(frozen=True)
 class Fold:
     """Wording is learned outside the fold, so that the network sees it no more reliable than it will be in use."""
 
-    shelves: Sequence[Shelf]
+    samples: Sequence[FileSample]
     granularity: Granularity
     number: int
 
-    def _holds(self, shelf: Shelf, document: Document) -> bool:
-        return (zlib.crc32(document.author.encode()) if shelf.written else document.lot) % FOLDS == self.number
+    def _holds(self, sample: FileSample, document: SampledPost) -> bool:
+        return (zlib.crc32(document.author.encode()) if sample.written else document.lot) % FOLDS == self.number
 
     def examples(self) -> list[Weighted]:
         random, sources = Random(self.number), []
-        for shelf in self.shelves:
-            own = [each for each in held_out(shelf) if self._holds(shelf, each)]
-            subjects = [(each.author, subject) for each in own for subject in shelf.subjects(each)]
-            sources += [subjects] * (1 if shelf.written else 2)
+        for sample in self.samples:
+            own = [each for each in held_out(sample) if self._holds(sample, each)]
+            subjects = [(each.author, subject) for each in own for subject in sample.subjects(each)]
+            sources += [subjects] * (1 if sample.written else 2)
         composer = Composer(sources, random)
         # Composed posts mark no sections, so `subtopic` takes few: enough to know a change of subject.
         thinning = 1 if self.granularity == "topic" else 6
         examples = [(composer.joined(), 1.0) for _ in range(_JOINED // thinning)]
         examples += [(composer.casual(), 1.0) for _ in range(_CASUAL // thinning)]
-        for shelf in self.shelves:
-            examples += self._labelled(shelf, composer)
+        for sample in self.samples:
+            examples += self._labelled(sample, composer)
         random.shuffle(examples)
         return examples
 
-    def _labelled(self, shelf: Shelf, composer: Composer) -> Iterator[Weighted]:
-        own = [each for each in shelf.documents if each.labelled and self._holds(shelf, each) and each.topics]
+    def _labelled(self, sample: FileSample, composer: Composer) -> Iterator[Weighted]:
+        own = [each for each in sample.documents if each.labelled and self._holds(sample, each) and each.topics]
         articles = [each.topics for each in own if len(each.topics) >= 3]
-        match shelf.marks, self.granularity:
+        match sample.boundary_kind, self.granularity:
             case "topic", "topic":
                 for each in own[:_LABELLED]:
-                    yield each.example, _WRITTEN_WEIGHT if shelf.written else _REAL_WEIGHT
+                    yield each.example, _WRITTEN_WEIGHT if sample.written else _REAL_WEIGHT
                     yield composer.relaid(each.topics), 1
-            case "subtopic", "topic" if not shelf.background:
+            case "subtopic", "topic" if not sample.background:
                 yield from ((composer.sectioned(each, cut=False), 1) for each in articles[:_UNCUT_ARTICLES])
             case "subtopic", "subtopic":
                 yield from ((composer.sectioned(each, cut=True), 1) for each in articles[:_CUT_ARTICLES])
 
     def other_texts(self) -> Iterator[tuple[list[Topic], float]]:
-        """From outside the fold: shelves of texts with one opening and one closing, each shelf with a weight."""
-        for shelf in self.shelves:
-            if shelf.background and shelf.marks != self.granularity:
+        """From outside the fold: samples of texts with one opening and one closing, each sample with a weight."""
+        for sample in self.samples:
+            if sample.background and sample.boundary_kind != self.granularity:
                 continue
-            others = [each for each in shelf.documents if not self._holds(shelf, each)]
+            others = [each for each in sample.documents if not self._holds(sample, each)]
             texts = [
                 text
-                for each in others[: _ROLE_TEXTS // len(self.shelves)]
-                for text in (shelf.subjects(each) if self.granularity == "topic" else each.topics)
+                for each in others[: _ROLE_TEXTS // len(self.samples)]
+                for text in (sample.subjects(each) if self.granularity == "topic" else each.topics)
             ]
-            if shelf.marks != "topic":
+            if sample.boundary_kind != "topic":
                 texts = [text if len(text) < 30 else text[:20] + text[-10:] for text in map(prose, texts)]
             if texts := [text for text in texts if len(text) > 1][:_ROLE_TEXTS]:
-                # Shelves weigh the same, and labelled turns double, but no one text may weigh much.
-                yield texts, min(2, 600 / len(texts)) * (2 if shelf.marks == "topic" else 1)
+                # Samples weigh the same, and labelled turns double, but no one text may weigh much.
+                yield texts, min(2, 600 / len(texts)) * (2 if sample.boundary_kind == "topic" else 1)

@@ -7,21 +7,21 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
 
 from kugiri.arrays import Doubles, Floats, edges
-from kugiri.segment.auto.characters import Characters
-from kugiri.segment.auto.roles import SLOTS, wording
+from kugiri.methods.auto.characters import Characters
+from kugiri.methods.auto.roles import SLOTS, wording
 from kugiri.training.weights.topics import Topic
 
 _PENALTY = 5.0
 _STEPS = 25
 
 
-def fit_roles(shelves: Iterable[tuple[Sequence[Topic], float]]) -> Floats:
-    """Two logistic regressions on shelves of topics, each with its weight.
+def fit_roles(samples: Iterable[tuple[Sequence[Topic], float]]) -> Floats:
+    """Two logistic regressions on samples of topics, each with its weight.
 
-    Each shelf has its own base rate, so that a register cannot earn weight by having short topics.
+    Each sample has its own base rate, so that a register cannot earn weight by having short topics.
     """
     matrices, labels, offsets, importance = [], [], [], []
-    for topics, weight in shelves:
+    for topics, weight in samples:
         counts = np.array([len(topic) for topic in topics])
         starts = np.concatenate([edges(np.array([len(each.text) + 1 for each in topic]))[:-1] for topic in topics])
         characters = Characters.of(["\n".join(each.text for each in topic) for topic in topics], starts, counts)

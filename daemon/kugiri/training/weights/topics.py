@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from kugiri.text.cleaning import clean
-from kugiri.text.post import Post
-from kugiri.text.sentences import sentence_starts
+from kugiri.japanese.cleaning import clean
+from kugiri.japanese.sentences import sentence_starts
+from kugiri.posts.post import Post
 
 _FULL_STOPS = ("。", "！", "？", "!", "?")
 _NOUNS = re.compile(r"[ァ-ヺー一-鿿]{2,12}")

@@ -1,0 +1,1 @@
+"""How well a method finds boundaries that are known."""

@@ -1,0 +1,1 @@
+"""Kafka's clients, messages, topics and dead letters."""

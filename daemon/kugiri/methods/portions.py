@@ -1,0 +1,54 @@
+"""Runs the score and cut stages on a few posts at a time, since a method's memory grows with the sentences."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import numpy as np
+
+from kugiri.concepts.lexicon import Concepts
+from kugiri.japanese.analysis import Analysis
+from kugiri.methods.cuts import Cuts, Method, some_posts
+from kugiri.methods.optimal_cuts import Bounds, cut
+
+
+def find_cuts(method: Method, analysis: Analysis, concepts: Concepts, bounds: Bounds) -> Cuts:
+    """A post with more sentences than the method may see at once is cut only at every n-th."""
+    chosen, probabilities = np.zeros(len(analysis.starts), np.bool_), np.zeros(len(analysis.starts))
+    warnings: dict[int, list[str]] = {}
+    has_probabilities = False
+    for first, stop in _portions(analysis, method.most_sentences):
+        start, end = analysis.post_edges[[first, stop]]
+        step = max(-(-(end - start) // method.most_sentences), 1)
+        posts, their_concepts = some_posts(analysis, concepts, first, stop)
+        posts = _thinned(posts, step)
+        scores = method.score(posts, their_concepts)
+        chosen[start:end:step] = cut(posts, scores, bounds)
+        if scores.probabilities is not None:
+            probabilities[start:end:step], has_probabilities = scores.probabilities, True
+        warnings |= {first + post: messages for post, messages in scores.warnings.items()}
+    return Cuts(chosen, probabilities if has_probabilities else None, warnings)
+
+
+def _portions(analysis: Analysis, most_sentences: int) -> Iterator[tuple[int, int]]:
+    """Runs of posts that fit, and single posts that do not."""
+    first = 0
+    while first < len(analysis):
+        reach = np.searchsorted(analysis.post_edges, analysis.post_edges[first] + most_sentences, side="right")
+        stop = max(int(reach) - 1, first + 1)
+        yield first, stop
+        first = stop
+
+
+def _thinned(post: Analysis, step: int) -> Analysis:
+    """Each run of `step` sentences as one."""
+    if step == 1:
+        return post
+    kept = np.arange(0, len(post.starts), step)
+    return dataclasses.replace(
+        post,
+        sentence_counts=np.array([len(kept)]),
+        starts=post.starts[kept],
+        offsets=post.offsets[kept],
+        headings=np.logical_or.reduceat(post.headings, kept),
+        word_counts=np.add.reduceat(post.word_counts, kept),
+    )

@@ -1,0 +1,1 @@
+"""The trained model, its folder on disk, and the one that ships."""

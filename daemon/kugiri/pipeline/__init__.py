@@ -1,0 +1,1 @@
+"""The stages that take a post to its event."""

@@ -1,0 +1,64 @@
+"""The last stage: from posts and their segments to events."""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import pairwise
+
+import msgspec
+
+from kugiri.events import SCHEMA_VERSION, Boundary, Event, Segment
+from kugiri.options import Options
+from kugiri.pipeline.prepared import Prepared
+from kugiri.pipeline.segments import Segments
+
+# Part of every event's id. Raise it with any change to the code that gives a post other cuts or keywords, or a
+# consumer that removes duplicates would drop the new event. What a model holds is covered by the model's name.
+ALGORITHM_VERSION = 1
+
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+class EventMaker:
+    def __init__(self, options: Options, model_name: str) -> None:
+        self._options, self._model_name = options, model_name
+        self._identity = _canonical([ALGORITHM_VERSION, model_name, options.segmenting()])
+
+    def events(self, prepared: Prepared, segments: Segments, warnings: Mapping[int, list[str]]) -> list[Event]:
+        starts, ends = segments.starts.tolist(), segments.ends.tolist()
+        confidences = [None] * len(starts) if segments.confidences is None else segments.confidences.round(3).tolist()
+        boundaries = list(map(Boundary, starts, segments.sentences_before.tolist(), confidences))
+        parts = list(map(Segment, starts, ends, segments.keywords))
+        if segments.vectors is not None:
+            for part, vector in zip(parts, segments.vectors.astype(float).round(4).tolist(), strict=True):
+                part.vector = vector
+        sentence_counts = prepared.analysis.sentence_counts.tolist()
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
+
+        events = []
+        for place, (first, stop) in enumerate(pairwise(segments.post_edges.tolist())):
+            post = prepared.posts[place]
+            if self._options.segment_text:
+                for part in parts[first:stop]:
+                    part.text = post.text[part.start : part.end]
+            events.append(
+                Event(
+                    schema=SCHEMA_VERSION,
+                    id=hashlib.sha256(self._identity + _canonical(post)).hexdigest()[:32],
+                    post_id=post.id,
+                    title=post.title,
+                    url=post.url,
+                    source=post.source,
+                    published_at=post.published_at,
+                    meta=post.meta,
+                    processed_at=now,
+                    model=self._model_name,
+                    method=self._options.method,
+                    sentences=sentence_counts[place],
+                    boundaries=boundaries[first + 1 : stop],
+                    segments=parts[first:stop],
+                    new_words=prepared.new_words[place],
+                    warnings=warnings.get(place, msgspec.UNSET),
+                )
+            )
+        return events

@@ -1,0 +1,1 @@
+"""A post, its limits and dates, and the files, feeds and markup that posts are read from."""

@@ -1,0 +1,20 @@
+"""HTML to text: all of a fragment, and the article of a whole page."""
+
+import re
+
+from kugiri.posts.markup.article import find_article
+from kugiri.posts.markup.layout import Document, lay_out
+from kugiri.posts.markup.tags import parse_tags
+
+PAGE_TAG = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+
+
+def read_html(html: str) -> Document:
+    if not PAGE_TAG.search(html):
+        return read_fragment(html)
+    tokens, title = parse_tags(html)
+    return lay_out(find_article(tokens))._replace(title=" ".join(title.split()) or None)
+
+
+def read_fragment(html: str) -> Document:
+    return lay_out(parse_tags(html)[0])

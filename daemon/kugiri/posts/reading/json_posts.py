@@ -1,0 +1,91 @@
+"""Posts from JSON Lines, which is streamed, and from JSON, which is read whole."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from kugiri.errors import InvalidPostError
+from kugiri.posts.decoding import decode_text
+from kugiri.posts.json_values import check_value_count, json_errors, load_json
+from kugiri.posts.limits import MAX_JSON_FILE_BYTES, MAX_JSON_FILE_ERRORS, MAX_MESSAGE_BYTES, too_large
+from kugiri.posts.post import PostFormat, post_from_fields
+from kugiri.posts.reading.lines import join_lines
+from kugiri.posts.reading.records import Problem, Record
+
+SPACE = re.compile(r"[\s,]*+")
+
+
+def read_json_lines(lines: Iterable[bytes], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+    for number, line in enumerate(lines, 1):
+        if is_blank(line):
+            continue
+        try:
+            fields = load_line(line)
+        except InvalidPostError as error:
+            yield Problem(name, number, str(error))
+        else:
+            yield _record(fields, name, number, format)
+
+
+def read_json(lines: Iterable[bytes], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+    """A post, an array of posts, or several of either in a row, as jq prints them."""
+    source = decode_text(join_lines(lines, "the JSON file", MAX_JSON_FILE_BYTES))
+    check_value_count(source)
+    decoder = json.JSONDecoder(strict=False)
+    position = counted = errors = 0
+    number, in_array = 1, False
+    while (position := _after_space(source, position)) < len(source):
+        number, counted = number + source.count("\n", counted, position), position
+        if source[position] == ("]" if in_array else "["):
+            position, in_array = position + 1, not in_array
+            continue
+        try:
+            with json_errors():
+                fields, position = decoder.raw_decode(source, position)
+        except InvalidPostError as error:
+            errors += 1
+            resumed = _next_post(source, position) if errors < MAX_JSON_FILE_ERRORS else None
+            yield Problem(name, number, str(error) + ("" if resumed else "; nothing after it was read"))
+            if not resumed:
+                return
+            position = resumed
+        else:
+            yield _record(fields, name, number, format)
+    if in_array:
+        yield Problem(name, source.count("\n") + 1, "not valid JSON: the file ends inside an array")
+
+
+def load_line(line: bytes) -> Any:
+    if len(line) > MAX_MESSAGE_BYTES:
+        raise too_large("the line", MAX_MESSAGE_BYTES, "bytes")
+    return load_json(line.removesuffix(b"\n"), decode_text)
+
+
+def is_blank(line: bytes) -> bool:
+    return not line.removeprefix(codecs.BOM_UTF8).strip(b" \t\n\x1a")  # DOS tools end a file with ^Z
+
+
+def _next_post(source: str, position: int) -> int | None:
+    """After a broken object, the next one at its indentation; after anything else, the next line."""
+    line = source[source.rfind("\n", 0, position) + 1 : position]
+    indent = line[: len(line) - len(line.lstrip())]
+    return source.find(f"\n{indent}{{" if source[position] == "{" else "\n", position) + 1 or None
+
+
+def _after_space(source: str, position: int) -> int:
+    space = SPACE.match(source, position)
+    return space.end() if space else position
+
+
+def _record(fields: Any, name: str, number: int, format: PostFormat) -> Record | Problem:
+    try:
+        post = post_from_fields(fields, None, format)
+    except InvalidPostError as error:
+        return Problem(name, number, str(error))
+    return Record(post, _offsets(fields.get("boundaries")), _offsets(fields.get("starts")), name)
+
+
+def _offsets(value: Any) -> tuple[int, ...] | None:
+    return tuple(value) if isinstance(value, list) and all(type(offset) is int for offset in value) else None

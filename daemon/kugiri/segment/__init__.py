@@ -1,1 +1,0 @@
-"""Methods that find topic boundaries, and the keywords of what lies between."""

@@ -1,1 +1,0 @@
-"""Kafka: the worker, its delivery promise, and what feeds it."""

@@ -1,1 +1,0 @@
-"""Posts, files, HTML and feeds, down to sentences and content words."""

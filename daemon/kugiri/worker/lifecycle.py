@@ -1,0 +1,124 @@
+"""Starts a worker, and ends it: by a signal, by a fault, or by starting afresh."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Coroutine
+from typing import Any, NoReturn
+
+from kugiri.errors import KugiriError
+from kugiri.kafka.clients import BrokerError, Kafka
+from kugiri.kafka.sending import Sender
+from kugiri.kafka.topics import ensure_topics
+from kugiri.options import Options
+from kugiri.posts.post import PostFormat
+from kugiri.worker import metrics
+from kugiri.worker.agent import App, create_app
+from kugiri.worker.delivery import RETRY_SECONDS, Delivery
+from kugiri.worker.health import Health
+from kugiri.worker.outbox import Outbox
+from kugiri.worker.processing import Processor
+from kugiri.worker.settings import Settings
+from kugiri.worker.watchdog import ConsumerFaultError, Watchdog
+
+log = logging.getLogger(__name__)
+
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+FLUSH_SECONDS = 14
+LEAVE_SECONDS = 3
+
+
+class Worker:
+    def __init__(
+        self, kafka: Kafka, options: Options, post_format: PostFormat, settings: Settings, health: Health
+    ) -> None:
+        self._kafka, self._settings, self._health = kafka, settings, health
+        self._create_processor = lambda: Processor(options, post_format, settings)
+        self._delivery = Delivery(Outbox(Sender(kafka), settings), health, settings.max_wait)
+        self._watchdog = Watchdog(kafka, settings, health)
+        self._app: App | None = None
+        self._tasks: list[asyncio.Task[None]] = []
+        metrics.STORE_MAX_WORDS.set(options.max_words)
+
+    async def run(self) -> NoReturn:
+        """Ends the process itself, since Faust's threads can keep a plain exit waiting."""
+        loop = asyncio.get_running_loop()
+        self._ending: asyncio.Future[BaseException | None] = loop.create_future()
+        for number in STOP_SIGNALS:
+            loop.add_signal_handler(number, self._stop)
+        self._spawn(self._beat(), self._watchdog.watch_broker(), self._start())
+        fault = await self._ending
+        if fault is None:
+            log.info("stopping")
+            await self._leave(LEAVE_SECONDS if self._health.is_waiting("broker") else FLUSH_SECONDS)
+            log.info("stopped")
+        elif isinstance(fault, ConsumerFaultError):
+            await self._restart(str(fault))
+        else:
+            known = isinstance(fault, KugiriError)
+            log.error("stopping: %s", fault if known else "unexpected error", exc_info=None if known else fault)
+            self._health.stopping = True
+            await self._leave(LEAVE_SECONDS)
+            os._exit(1)
+        os._exit(0)
+
+    async def _start(self) -> None:
+        await self._delivery.prepare(self._create_processor)  # partitions are of no use without Redis
+        while True:
+            try:
+                await ensure_topics(self._kafka, self._settings.topics, self._settings.partitions)
+                break
+            except BrokerError as error:
+                self._health.waiting("broker", str(error))
+                await asyncio.sleep(RETRY_SECONDS)
+        app = self._app = create_app(self._kafka, self._settings, self._delivery.take)
+        gc.freeze()  # or each full collection walks the model and every module
+        self._spawn(self._delivery.run(app.consumer), self._watchdog.watch_consumer(app, self._delivery))
+        try:
+            await app.start()
+        except Exception as error:
+            raise ConsumerFaultError(f"the consumer did not start: {type(error).__name__}") from None
+
+    async def _leave(self, seconds: float) -> None:
+        """Flushes, commits and leaves the group, as far as the time allows."""
+        if self._app and not (await asyncio.wait([asyncio.ensure_future(self._app.stop())], timeout=seconds))[0]:
+            log.warning("could not finish; whatever is not committed will be delivered again")
+
+    async def _restart(self, why: str) -> None:
+        """Replaces the process, under the same id: a half-stopped Faust app would keep its seat in the group."""
+        log.warning("restarting: %s", why)
+        self._health.waiting("group", why, quietly=True)
+        while self._health.is_waiting("broker") and not self._health.stopping:
+            await asyncio.sleep(0.2)
+        self._health.consumer_fault = why
+        await self._leave(LEAVE_SECONDS)
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # held for the new process, until it can handle them
+        await asyncio.sleep(0.05)
+        if not self._health.stopping:
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+    async def _beat(self) -> None:
+        while True:
+            self._health.beat()
+            await asyncio.sleep(0.5)
+
+    def _spawn(self, *coroutines: Coroutine[Any, Any, None]) -> None:
+        for coroutine in coroutines:
+            self._tasks.append(asyncio.create_task(self._guard(coroutine)))
+
+    async def _guard(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        try:
+            await coroutine
+        except BaseException as fault:
+            self._end(fault)
+
+    def _stop(self) -> None:
+        self._health.stopping = True
+        self._end(None)
+
+    def _end(self, fault: BaseException | None) -> None:
+        if not self._ending.done():
+            self._ending.set_result(fault)
