@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from kugiri.demo.embedded.processes import Processes
+from tests.support.apache_kafka import ApacheKafka, is_installed, require_apache_kafka
 from tests.support.servers import RedisServer, Tansu
 
 OWN_BROKER = "KUGIRI_TEST_BROKER"
@@ -16,7 +17,7 @@ OWN_SIGN_IN = {name: value for name, value in os.environ.items() if name.startsw
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"processes", "broker", "browser"} & set(item.fixturenames):
+        if {"processes", "broker", "apache_kafka", "browser"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 
@@ -68,16 +69,39 @@ def redis_server(processes):
     return RedisServer(processes, durable=True)
 
 
+def _start_broker(processes, **keywords):
+    """Apache Kafka, as CI demands. Tansu stands in for it on a machine with only Python."""
+    if is_installed() or os.environ.get("CI") == "true":
+        require_apache_kafka()
+        return ApacheKafka(processes, **keywords)
+    return Tansu(processes, **keywords)
+
+
 @pytest.fixture(scope="session")
-def broker(_shared_processes):
+def _shared_broker(_shared_processes):
+    return _start_broker(_shared_processes)
+
+
+@pytest.fixture(scope="session")
+def broker(request):
     """HOST:PORT of a broker that all tests share, so give topics and groups unique names."""
-    return os.environ.get(OWN_BROKER) or Tansu(_shared_processes).address
+    return os.environ.get(OWN_BROKER) or request.getfixturevalue("_shared_broker").address
+
+
+@pytest.fixture(scope="session")
+def apache_kafka(request):
+    """As `broker`, for a test that needs what only Apache Kafka does. Without it the test is skipped."""
+    require_apache_kafka()
+    return request.getfixturevalue("_shared_broker").address
 
 
 @pytest.fixture
 def broker_server(processes):
-    """A broker of this test's own, with `address`, `proxy.down()`, `proxy.up()`, `freeze()` and `thaw()`."""
-    server = Tansu(processes, relayed=True)
+    """A broker of this test's own, with `address`, `proxy.down()`, `proxy.up()`, `freeze()` and `thaw()`.
+
+    After `kill()`, `start()` brings it back empty.
+    """
+    server = _start_broker(processes, relayed=True)
     yield server
     server.proxy.close()
 

@@ -23,21 +23,12 @@ from kugiri.kafka.messages import Outgoing
 from kugiri.kafka.sending import Sender
 from kugiri.kafka.topics import ensure_topics
 from kugiri.options import Options
+from tests.support.waiting import PATIENCE, wait_until
 
 KUGIRI = (sys.executable, "-m", "kugiri")
 FAULTY_KUGIRI = (sys.executable, Path(__file__).with_name("faulty_worker.py"))
-PATIENCE = 90  # seconds; only a failing test waits this long
 NEW_WORD = "モチフワリン"
 TEACHING = f"米粉と牛乳でパンを焼いた。{NEW_WORD}の生地はバターを加えてよくこね、オーブンで焼く。"
-
-
-def wait_until(condition, what="the condition", seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise AssertionError(f"waited {seconds} s for {what}")
-        time.sleep(0.05)
-    return result
 
 
 def make_posts(count, prefix="post"):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from typing import NoReturn
 
 import pytest
 
@@ -11,7 +12,11 @@ def find_tool(*names: str) -> str:
     for name in names:
         if path := shutil.which(name):
             return path
-    reason = f"{names[0]} is not on PATH; .ci/install-tools installs it"
+    return missing_tool(names[0])
+
+
+def missing_tool(name: str) -> NoReturn:
+    reason = f"{name} is missing; .ci/install-tools installs it"
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)
