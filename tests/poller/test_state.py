@@ -1,6 +1,8 @@
 import contextlib
+import shutil
 import sqlite3
 import time
+from pathlib import Path
 
 import pytest
 from yarl import URL
@@ -12,19 +14,10 @@ from kugiri.poller.subscriptions import Feed
 from kugiri.posts.post import Post
 
 FEED = Feed(URL("https://blog.example/feed?token=secret"))
-RAIN, SNOW = Post(id="1", text="雨"), Post(id="2", text="雪")
+RAIN, SNOW = Post(id="urn:entry:1", text="雨"), Post(id="2", text="雪")
 
-# As version 1 wrote it after sending RAIN. Later versions must still read this.
-VERSION_1 = """
-CREATE TABLE feeds (feed TEXT PRIMARY KEY, etag TEXT, last_modified TEXT) WITHOUT ROWID;
-CREATE TABLE entries (feed TEXT, entry TEXT, content TEXT NOT NULL, left_at REAL,
-    PRIMARY KEY (feed, entry)) WITHOUT ROWID;
-INSERT INTO feeds VALUES ('61f67d2ee9a0c36d8a306d78ebdc0eb2', '"a"', NULL);
-INSERT INTO entries VALUES ('61f67d2ee9a0c36d8a306d78ebdc0eb2',
-    '6b86b273ff34fce19d6b804eff5a3f57', '5ecdfe98eeade0375bcbaaf04c338016', NULL);
-PRAGMA application_id = 1801941616;
-PRAGMA user_version = 1;
-"""
+# Written by release 0.1.0 after it had sent three entries of FEED, this one among them.
+FORMAT_1 = Path(__file__).parents[1] / "fixtures/poller-state-format-1.sqlite3"
 
 
 @pytest.fixture
@@ -42,24 +35,24 @@ def write(path, script):
 
 
 def test_reads_version_1(path):
-    write(path, VERSION_1)
+    shutil.copy(FORMAT_1, path)
     with opened(path) as state:
         assert state.unsent(FEED, [RAIN, SNOW]) == [SNOW]
         assert state.validators(FEED) == Validators('"a"')
 
 
 def test_an_edit_is_a_change_of_text_or_title_but_not_of_date(path):
-    edits = [Post(id="1", text="小雨"), Post(id="1", text="雨", title="朝")]
+    edits = [Post(id="urn:entry:1", text="小雨"), Post(id="urn:entry:1", text="雨", title="朝")]
     with opened(path) as state:
         state.mark_sent(FEED, [RAIN])
-        assert state.unsent(FEED, [*edits, Post(id="1", text="雨", published_at="2027-01-02")]) == edits
+        assert state.unsent(FEED, [*edits, Post(id="urn:entry:1", text="雨", published_at="2027-01-02")]) == edits
         state.mark_sent(FEED, edits[:1])
         assert state.unsent(FEED, [RAIN]) == [RAIN]
     assert b"secret" not in path.read_bytes()
 
 
 def test_another_topic_has_been_sent_nothing(path):
-    write(path, VERSION_1)
+    shutil.copy(FORMAT_1, path)
     with opened(path, "other") as state:
         assert (state.unsent(FEED, [RAIN]), state.validators(FEED)) == ([RAIN], Validators())
 
@@ -77,10 +70,11 @@ def test_an_entry_is_forgotten_only_long_after_it_left_the_feed(path, monkeypatc
 
 @pytest.mark.parametrize(
     ("script", "cause"),
-    [(VERSION_1 + "PRAGMA user_version = 2;", "format version 2"), ("CREATE TABLE notes (a);", "not a state file")],
+    [("PRAGMA user_version = 99;", "format 99"), ("PRAGMA application_id = 7;", "not a state file")],
     ids=["newer", "foreign"],
 )
 def test_a_newer_or_foreign_file_is_refused_untouched(path, script, cause):
+    shutil.copy(FORMAT_1, path)
     write(path, script)
     before = path.read_bytes()
     with pytest.raises(FormatError, match=cause):

@@ -16,6 +16,7 @@ from kugiri.poller.fetching import Fetched, FetchError, Validators, fetch
 from kugiri.poller.sending import PostSender
 from kugiri.poller.state import State
 from kugiri.poller.subscriptions import Feed
+from kugiri.posts.decoding import decode_text
 from kugiri.posts.post import Post
 from kugiri.posts.reading import Problem, Record
 from kugiri.posts.reading.feeds import read_feed
@@ -108,7 +109,7 @@ class FeedPoller:
 
     def _read(self, fetched: Fetched) -> tuple[list[Post], list[Problem]]:
         try:
-            items = list(read_feed(fetched.body, self._feed.name, fetched.content_type))
+            items = list(read_feed(decode_text(fetched.body, fetched.content_type), self._feed.name))
         except InvalidPostError:
             raise
         except Exception as error:  # a fault of ours that one feed finds must not stop the others

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kugiri.errors import FormatError
+from kugiri.formats import Format
 from kugiri.poller.fetching import Validators
 from kugiri.poller.subscriptions import Feed
 from kugiri.posts.post import Post, digest_of
 
-VERSION = 1
+FORMAT = Format[sqlite3.Connection]()
 APPLICATION_ID = int.from_bytes(b"kgrp")
 FORGET_AFTER_SECONDS = 90 * 24 * 3600  # once an entry has left its feed
 
@@ -23,7 +24,7 @@ CREATE TABLE IF NOT EXISTS entries (
     feed TEXT, entry TEXT, content TEXT NOT NULL, left_at REAL, PRIMARY KEY (feed, entry)
 ) WITHOUT ROWID;
 PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
+PRAGMA user_version = {FORMAT.version};
 COMMIT;
 """
 
@@ -85,8 +86,8 @@ class State:
             )
             if changes and application != APPLICATION_ID:
                 raise FormatError(f"{self._path} is not a state file of `kugiri poll`; name another with --state")
-            if version > VERSION:
-                raise FormatError(f"{self._path} has format version {version}; this kugiri reads up to {VERSION}")
+            if changes:
+                FORMAT.upgraded(database, version, str(self._path))
             database.executescript(SCHEMA)  # a write every time, so that a read-only file shows before any send
 
     @contextlib.contextmanager

@@ -8,10 +8,10 @@ from lxml import etree
 from yarl import URL
 
 from kugiri.errors import InvalidPostError, OptionError
-from kugiri.posts.decoding import decode_text
+from kugiri.posts.decoding import intact
 from kugiri.posts.limits import MAX_FEED_BYTES
 from kugiri.posts.reading import Problem
-from kugiri.posts.reading.lines import join_lines
+from kugiri.posts.reading.lines import join_lines, read_lines
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def read_subscriptions(sources: Sequence[str]) -> tuple[list[Feed], list[Problem
 def _listed_in(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with path.open("rb") as file:
-            source = decode_text(join_lines([file.read(MAX_FEED_BYTES + 1)], "the file", MAX_FEED_BYTES))
+            source = intact(join_lines(read_lines(file), "the file", MAX_FEED_BYTES))
     except OSError as error:
         shown = str(path).partition("?")[0].rpartition("@")[2]  # it may be a URL without its scheme
         raise OptionError(f"{shown} is neither an http(s):// URL nor an OPML file: {error.strerror}") from None

@@ -2,28 +2,25 @@
 
 import json
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import msgspec
 
 from kugiri.errors import InvalidPostError
-from kugiri.posts.decoding import decode_utf_8
+from kugiri.posts.decoding import DAMAGE, decode_message, has_surrogates
 from kugiri.posts.limits import MAX_JSON_DEPTH, MAX_JSON_VALUES, too_deep, too_large
 
-SURROGATE = re.compile("[\ud800-\udfff]")
 
-
-def load_json(source: bytes, decode: Callable[[bytes], str] = decode_utf_8) -> Any:
+def load_json(source: bytes | str) -> Any:
     """Strings in the result may hold lone surrogates: see `well_formed` and `portable`."""
     check_value_count(source)
     try:
         return msgspec.json.decode(source)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         # Slower, but takes a BOM, NaN, raw control characters and an emoji cut in half.
-        text = decode(source)
+        text = source.removeprefix("\ufeff") if isinstance(source, str) else decode_message(source)
         with json_errors():
             return json.loads(text, strict=False)
 
@@ -51,11 +48,7 @@ def json_errors() -> Iterator[None]:
 
 def well_formed(text: str) -> str:
     """Each lone surrogate becomes U+FFFD, so offsets stay as they were."""
-    try:
-        text.encode("utf-32")  # many times faster than the search
-    except UnicodeEncodeError:
-        return SURROGATE.sub("\ufffd", text)
-    return text
+    return DAMAGE.sub("\ufffd", text) if has_surrogates(text) else text
 
 
 def portable(value: Any, depth: int = 1) -> Any:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from kugiri.errors import InvalidPostError
 from kugiri.posts.dates import iso_date
-from kugiri.posts.decoding import decode_utf_8
+from kugiri.posts.decoding import decode_message
 from kugiri.posts.json_values import load_json, portable, well_formed
 from kugiri.posts.limits import MAX_FIELD_CHARS, MAX_MESSAGE_BYTES, MAX_POST_CHARS, too_large
 
@@ -58,7 +58,7 @@ def parse_post(message: bytes, key: bytes | None = None, format: PostFormat = DE
         raise too_large("the message", MAX_MESSAGE_BYTES, "bytes")
     name = key.decode(errors="backslashreplace") if key else None  # distinct binary keys stay distinct
     if format.plain_text:
-        return post_from_fields({"text": decode_utf_8(message)}, name)
+        return post_from_fields({"text": decode_message(message)}, name)
     return post_from_fields(load_json(message), name, format)
 
 

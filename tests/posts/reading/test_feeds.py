@@ -1,6 +1,7 @@
 import pytest
 
 from kugiri.errors import InvalidPostError
+from kugiri.posts.decoding import decode_text
 from kugiri.posts.post import Post
 from kugiri.posts.reading import Problem
 from kugiri.posts.reading.feeds import read_feed
@@ -32,7 +33,7 @@ FEEDS = {
 
 
 def read(feed, content_type=None):
-    items = read_feed(feed.encode() if isinstance(feed, str) else feed, "feed.xml", content_type)
+    items = read_feed(feed if isinstance(feed, str) else decode_text(feed, content_type), "feed.xml")
     return [item if isinstance(item, Problem) else item.post for item in items]
 
 
@@ -82,11 +83,22 @@ def test_old_encodings_with_a_windows_character_and_a_broken_byte(label, codec):
     assert texts(feed.encode(codec).replace(b"%", "あ".encode(codec)[:1])) == ["①雨が降る", "抜粋\ufffd"]
 
 
-def test_the_servers_label_counts_and_a_wrong_label_is_refused():
-    feed = rss(item(1, "雨が降る")).encode("euc_jp")
-    assert texts(feed, "text/xml; charset=EUC-JP") == ["雨が降る"]
-    with pytest.raises(InvalidPostError, match="not in the encoding"):
-        read(feed)
+@pytest.mark.parametrize("served", [None, "text/xml; charset=ISO-8859-1", "text/xml; charset=Shift_JIS"])
+@pytest.mark.parametrize("cut", [b"", "あ".encode()[:1]])
+def test_a_wrong_label_does_not_garble_a_feed(served, cut):
+    text = "朝から雨が降っていたので、一日じゅう家で本を読んでいた。"
+    feed = rss(item(1, f'<meta charset="EUC-JP">{text}%'), prolog="")
+    if not (cut and "Shift_JIS" in str(served)):  # damaged bytes leave only the label to go by
+        assert texts(feed.encode().replace(b"%", cut), served) == [text + "\ufffd" * len(cut)]
+    assert texts(rss(item(1, text)).encode("euc_jp"), served) == [text]
+
+
+def test_a_feed_in_another_language_is_read_by_its_label():
+    feed = rss(
+        "<item><description>Café: it’s déjà vu</description></item>",
+        prolog='<?xml version="1.0" encoding="ISO-8859-1"?>',
+    )
+    assert texts(feed.replace("庭日記", "Blog").encode("cp1252")) == ["Café: it’s déjà vu"]
 
 
 @pytest.mark.parametrize(

@@ -69,8 +69,7 @@ def test_each_format_however_it_is_saved(read, name):
     clean = read(name, content)
     assert outline(clean) == texts
     for saving, save in SAVINGS.items():
-        if (name, saving) != ("a.xml", "ISO-2022-JP"):  # a feed has to declare it
-            assert read(name, save(content)) == clean, saving
+        assert read(name, save(content)) == clean, saving
 
 
 @pytest.mark.parametrize("name", sorted(set(SAMPLES) - {"a.md"}))
@@ -91,6 +90,20 @@ def test_plain_text_overrides_the_format(read):
 def test_an_empty_input(read):
     assert outline(read("a.txt", "")) == [""]
     assert read("a.jsonl", "\n") == read("a.json", "[]") == read("-", "") == []
+
+
+@pytest.mark.parametrize("encoding", ["euc_jp", "cp932"])
+@pytest.mark.parametrize("name", ["a.jsonl", "-"])
+def test_json_lines_have_one_encoding_however_short_a_line_is(read, name, encoding):
+    # Alone, such a word in EUC-JP is often valid Shift_JIS. The ASCII before them tells nothing.
+    texts = ["plain"] * 5000 + [RAIN, *["雨", "海", "山", "駅", "会社", "学校", "公園"] * 60]
+    content = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts)
+    assert outline(read(name, content.encode(encoding))) == texts
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_a_long_file_is_read_across_its_chunks(read, saving):
+    assert outline(read("a.jsonl", SAVINGS[saving]("".join(LINES) * 2000))) == [RAIN, SNOW] * 2000
 
 
 def test_json_lines_split_at_line_ends_only(read):

@@ -2,9 +2,8 @@
 
 import re
 
-from w3lib.encoding import html_to_unicode
-
 from kugiri.errors import InvalidPostError
+from kugiri.posts.decoding import mended
 from kugiri.posts.limits import MAX_ENTITY_CHARS, MAX_TAGS, MAX_XML_ATTRIBUTES, MAX_XML_REFERENCES, too_large
 from kugiri.posts.markup.tags import join_surrogate_references
 
@@ -17,12 +16,8 @@ OUT_OF_RANGE = re.compile(r"&#(?:0*+[1-9]\d{6,}+|[xX]0*+[1-9a-fA-F][0-9a-fA-F]{5
 CATEGORY_TAG = re.compile(r"<(/?)(?:[\w.-]++:)?(?:category|subject|keywords|tags)(?=[\s/>])", re.IGNORECASE)
 
 
-def feed_source(data: bytes, content_type: str | None) -> str:
-    source = html_to_unicode(content_type, data)[1]
-    # Blog tools cut a summary in mid-character, so a few bad bytes are usual. Many mean a wrong label.
-    damaged = source.count("\ufffd")
-    if damaged > 3 and damaged > (len(source) - len(source.encode("ascii", "ignore"))) / 20:
-        raise InvalidPostError("the feed is not in the encoding that it or its server declares", "invalid_encoding")
+def feed_source(text: str) -> str:
+    source = mended(text)
     if source.count("<") > MAX_TAGS:
         raise too_large("the feed", MAX_TAGS, "tags")
     if source.count("&") > MAX_XML_REFERENCES:

@@ -21,9 +21,9 @@ CLOSING_TAG = re.compile(r"</(?:\w++:)?(?:rss|RDF|feed)\s*+>", re.IGNORECASE)
 Entry = Mapping[str, Any]
 
 
-def read_feed(data: bytes, name: str, content_type: str | None = None) -> Iterator[Record | Problem]:
+def read_feed(text: str, name: str) -> Iterator[Record | Problem]:
     """`name` is the file or URL. Raises InvalidPostError if the whole of it is unreadable."""
-    source = feed_source(data, content_type)
+    source = feed_source(text)
     try:
         parsed = feedparser.parse(
             io.BytesIO(source.encode()),  # it would take a string for a path or a URL

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kugiri.errors import InvalidPostError
-from kugiri.posts.decoding import decode_text
+from kugiri.posts.decoding import intact
 from kugiri.posts.limits import MAX_BAD_POSTS_IN_A_ROW, MAX_FEED_BYTES, MAX_MESSAGE_BYTES
 from kugiri.posts.post import DEFAULT_FORMAT, PostFormat, post_from_fields
 from kugiri.posts.reading.formats import BY_SUFFIX, suffix_of, tell_format
 from kugiri.posts.reading.json_posts import read_json, read_json_lines
-from kugiri.posts.reading.lines import join_lines, read_lines
+from kugiri.posts.reading.lines import join_lines, read_lines, unpacked
 from kugiri.posts.reading.records import Problem, Record
 
 STANDARD_INPUT = "<stdin>"
@@ -60,7 +60,7 @@ def _read_file(path: Path | None, format: PostFormat) -> Iterator[Record | Probl
     name = os.fsencode(path).decode(errors="backslashreplace") if path else STANDARD_INPUT
     try:
         with path.open("rb") if path else _standard_input() as stream:
-            lines = read_lines(stream)
+            lines = read_lines(unpacked(stream))
             bad_in_a_row = 0
             for item in _read(lines, name, format):
                 yield item
@@ -73,7 +73,7 @@ def _read_file(path: Path | None, format: PostFormat) -> Iterator[Record | Probl
         yield Problem(name, None, getattr(error, "strerror", None) or f"the gzip data is damaged: {error}")
 
 
-def _read(lines: Iterator[bytes], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+def _read(lines: Iterator[str], name: str, format: PostFormat) -> Iterator[Record | Problem]:
     kind, lines = ("text", lines) if format.plain_text else tell_format(name, lines)
     if kind == "json_lines":
         yield from read_json_lines(lines, name, format)
@@ -84,7 +84,7 @@ def _read(lines: Iterator[bytes], name: str, format: PostFormat) -> Iterator[Rec
 
         yield from read_feed(join_lines(lines, "the feed", MAX_FEED_BYTES), name)
     else:
-        fields = _fields(kind, decode_text(join_lines(lines, "the file", MAX_MESSAGE_BYTES)))
+        fields = _fields(kind, intact(join_lines(lines, "the file", MAX_MESSAGE_BYTES)))
         yield Record(post_from_fields(fields, None if name == STANDARD_INPUT else name))
 
 

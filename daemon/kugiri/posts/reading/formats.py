@@ -1,6 +1,5 @@
 """Tells a file's format: by its name where that settles it, else by how it starts."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
@@ -22,13 +21,13 @@ BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys((".xml", ".rss", ".rdf", ".atom"), "feed"),
     ".json": "json",
 }
-JSON_START = re.compile(rb'(?:\[\s*+)*+\{\s*+(?:["}]|$)|\[[\s\[]*+\]?\s*+$')
-PROLOG = rb"(?:\s++|<\?.*?\?>|<!--.*?-->)*+"
-FEED_START = re.compile(PROLOG + rb"<(?:!DOCTYPE\s++)?(?:\w++:)?(?:rss|RDF|feed)[\s>\[]", re.DOTALL | re.IGNORECASE)
+JSON_START = re.compile(r'(?:\[\s*+)*+\{\s*+(?:["}]|$)|\[[\s\[]*+\]?\s*+$')
+PROLOG = r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+"
+FEED_START = re.compile(PROLOG + r"<(?:!DOCTYPE\s++)?(?:\w++:)?(?:rss|RDF|feed)[\s>\[]", re.DOTALL | re.IGNORECASE)
 HTML_START = re.compile(
     PROLOG
-    + rb"<(?:!doctype\s++html|html|head|body|meta|title|link|style|script|main|article|section|header|div|p|h[1-6]"
-    rb"|[uod]l|table|blockquote|pre|figure|center|font|span|a|b|i|em|strong|ruby|img|br|hr)[\s/>]",
+    + r"<(?:!doctype\s++html|html|head|body|meta|title|link|style|script|main|article|section|header|div|p|h[1-6]"
+    r"|[uod]l|table|blockquote|pre|figure|center|font|span|a|b|i|em|strong|ruby|img|br|hr)[\s/>]",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -37,12 +36,12 @@ def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def tell_format(name: str, lines: Iterator[bytes]) -> tuple[Format, Iterator[bytes]]:
+def tell_format(name: str, lines: Iterator[str]) -> tuple[Format, Iterator[str]]:
     """Also gives the lines back. JSON Lines is told from its first line, so a pipe is not kept waiting."""
     named = BY_SUFFIX.get(suffix_of(name))
     if named in ("text", "markdown"):
         return named, lines
-    blank = io.BytesIO()
+    blank = io.StringIO()
     for line in lines:
         if not is_blank(line) or blank.tell() > MAX_MESSAGE_BYTES:
             head = [line]
@@ -55,10 +54,10 @@ def tell_format(name: str, lines: Iterator[bytes]) -> tuple[Format, Iterator[byt
     return format, chain(blank, head, lines)
 
 
-def _by_content(named: Format | None, head: list[bytes], lines: Iterator[bytes]) -> Format:
+def _by_content(named: Format | None, head: list[str], lines: Iterator[str]) -> Format:
     """Adds the lines that it looks at to `head`."""
-    first = head[0].removeprefix(codecs.BOM_UTF8).strip()
-    if named == "json_lines" and first not in (b"{", b"[") and not first.startswith(b"[{"):
+    first = head[0].strip()
+    if named == "json_lines" and first not in ("{", "[") and not first.startswith("[{"):
         return named
     if _is_object(first):
         return "json_lines"
@@ -66,21 +65,21 @@ def _by_content(named: Format | None, head: list[bytes], lines: Iterator[bytes])
     while size < 16_384 and (line := next(lines, None)) is not None:
         head.append(line)
         size += len(line)
-        is_early = len(head) <= (10 if first.startswith(b'{"') else 3)
-        if is_early and not first.startswith((b"[", b"<")) and first != b"{" and _is_object(line):
+        is_early = len(head) <= (10 if first.startswith('{"') else 3)
+        if is_early and not first.startswith(("[", "<")) and first != "{" and _is_object(line):
             return "json_lines"  # that starts with a bad line
-    start = b"".join([first, b"\n", *head[1:]])
+    start = "".join([first, "\n", *head[1:]])
     if named in ("json", "json_lines") or JSON_START.match(start):
         return "json"
     if FEED_START.match(start):
         return "feed"
     if HTML_START.match(start):
         return "html"
-    return named or ("feed" if first.startswith(b"<?xml") else "text")
+    return named or ("feed" if first.startswith("<?xml") else "text")
 
 
-def _is_object(line: bytes) -> bool:
-    if not line.startswith(b"{"):
+def _is_object(line: str) -> bool:
+    if not line.startswith("{"):
         return False
     try:
         load_line(line)

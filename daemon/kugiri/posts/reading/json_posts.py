@@ -1,13 +1,12 @@
 """Posts from JSON Lines, which is streamed, and from JSON, which is read whole."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kugiri.errors import InvalidPostError
-from kugiri.posts.decoding import decode_text
+from kugiri.posts.decoding import intact
 from kugiri.posts.json_values import check_value_count, json_errors, load_json
 from kugiri.posts.limits import MAX_JSON_FILE_BYTES, MAX_JSON_FILE_ERRORS, MAX_MESSAGE_BYTES, too_large
 from kugiri.posts.post import PostFormat, post_from_fields
@@ -17,7 +16,7 @@ from kugiri.posts.reading.records import Problem, Record
 SPACE = re.compile(r"[\s,]*+")
 
 
-def read_json_lines(lines: Iterable[bytes], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+def read_json_lines(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[Record | Problem]:
     for number, line in enumerate(lines, 1):
         if is_blank(line):
             continue
@@ -29,9 +28,9 @@ def read_json_lines(lines: Iterable[bytes], name: str, format: PostFormat) -> It
             yield _record(fields, name, number, format)
 
 
-def read_json(lines: Iterable[bytes], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+def read_json(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[Record | Problem]:
     """A post, an array of posts, or several of either in a row, as jq prints them."""
-    source = decode_text(join_lines(lines, "the JSON file", MAX_JSON_FILE_BYTES))
+    source = intact(join_lines(lines, "the JSON file", MAX_JSON_FILE_BYTES))
     check_value_count(source)
     decoder = json.JSONDecoder(strict=False)
     position = counted = errors = 0
@@ -57,14 +56,14 @@ def read_json(lines: Iterable[bytes], name: str, format: PostFormat) -> Iterator
         yield Problem(name, source.count("\n") + 1, "not valid JSON: the file ends inside an array")
 
 
-def load_line(line: bytes) -> Any:
+def load_line(line: str) -> Any:
     if len(line) > MAX_MESSAGE_BYTES:
         raise too_large("the line", MAX_MESSAGE_BYTES, "bytes")
-    return load_json(line.removesuffix(b"\n"), decode_text)
+    return load_json(intact(line).removesuffix("\n"))
 
 
-def is_blank(line: bytes) -> bool:
-    return not line.removeprefix(codecs.BOM_UTF8).strip(b" \t\n\x1a")  # DOS tools end a file with ^Z
+def is_blank(line: str) -> bool:
+    return not line.strip(" \t\n\x1a\ufeff")  # DOS tools end a file with ^Z
 
 
 def _next_post(source: str, position: int) -> int | None:

@@ -1,42 +1,47 @@
-"""A file or a pipe as lines, however it is packed and whatever its line ends."""
+"""A file or a pipe as lines of text, however it is packed and whatever its line ends."""
 
-import codecs
 import gzip
 import io
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from kugiri.errors import InvalidPostError
+from kugiri.posts.decoding import CHUNK_BYTES, decoded_chunks
 from kugiri.posts.limits import MAX_GZIP_RATIO, MAX_JSON_FILE_BYTES, MAX_MESSAGE_BYTES, too_large
 
 GZIP_MAGIC = b"\x1f\x8b"
-UTF_16_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def unpacked(source: BinaryIO) -> "io.BufferedReader[Any]":
     """The source's bytes, gunzipped if they are gzip data."""
-    stream = io.BufferedReader(raw := _Counted(source))
-    return io.BufferedReader(_Gunzipped(stream, raw)) if stream.peek(2).startswith(GZIP_MAGIC) else stream
+    stream = io.BufferedReader(raw := _Counted(source), CHUNK_BYTES)
+    is_packed = stream.peek(2).startswith(GZIP_MAGIC)
+    return io.BufferedReader(_Gunzipped(stream, raw), CHUNK_BYTES) if is_packed else stream
 
 
-def read_lines(source: BinaryIO) -> Iterator[bytes]:
-    """Each line as soon as it has arrived, ending in \\n. UTF-16, which cannot be split as bytes, comes as UTF-8."""
-    stream = unpacked(source)
-    utf_16 = UTF_16_MARKS.get(stream.peek(2)[:2])
-    text = io.TextIOWrapper(stream, encoding=utf_16 or "latin-1", errors="replace")  # Latin-1 keeps every byte
-    while line := text.readline(MAX_JSON_FILE_BYTES + 1):
-        if len(line) > MAX_JSON_FILE_BYTES:
+def read_lines(stream: BinaryIO) -> Iterator[str]:
+    """Each line as soon as it has arrived, ending in \\n. It may hold damage: see `decoding`."""
+    unfinished: list[str] = []
+    length = 0
+    for chunk in decoded_chunks(stream):
+        *lines, rest = chunk.split("\n")
+        for line in lines:
+            yield "".join([*unfinished, line, "\n"])
+            unfinished, length = [], 0
+        unfinished.append(rest)
+        if (length := length + len(rest)) > MAX_JSON_FILE_BYTES:
             raise too_large("a line", MAX_JSON_FILE_BYTES, "bytes")
-        yield line.encode("utf-8" if utf_16 else "latin-1")
+    if length:
+        yield "".join(unfinished)
 
 
-def join_lines(lines: Iterable[bytes], what: str, limit: int) -> bytes:
-    whole = bytearray()
+def join_lines(lines: Iterable[str], what: str, limit: int) -> str:
+    """`limit` is in bytes, and a character counts as one."""
+    whole, length = io.StringIO(), 0
     for line in lines:
-        whole += line
-        if len(whole) > limit:
+        if (length := length + whole.write(line)) > limit:
             raise too_large(what, limit, "bytes")
-    return bytes(whole)
+    return whole.getvalue()
 
 
 class _Counted(io.RawIOBase):
