@@ -28,6 +28,8 @@ def post_schema() -> Schema:
     fields["text"] = {"type": ["string", "null"], "maxLength": MAX_POST_CHARS}
     fields["html"] = {"type": ["string", "null"], "description": "A fragment or a whole page, in place of `text`."}
     fields["published_at"] = {"type": ["string", "number", "null"], "description": "A date, or a Unix time."}
+    fields["date"] = {"description": "Serves where `published_at` is missing, as do other usual names for a date."}
+    fields["category"] = {"description": "Kept in `meta`, where that is missing."}
     fields["meta"]["description"] = "Any JSON value. The event repeats it."
     fields["heading_offsets"]["description"] = "Where `text` has a heading, in code points."
     for name in ("title", "url", "source"):

@@ -39,6 +39,19 @@ def test_known_fields_pass_and_others_are_ignored():
     assert parse(**fields, likes=3) == Post(**fields)
 
 
+def test_a_date_and_a_category_are_not_lost():
+    post = parse(id="1", text="雨", date="2027/1/2", category="天気", email="a@blog.example")
+    assert post == Post(id="1", text="雨", published_at="2027-01-02", meta={"category": "天気"})
+    assert parse(text="雨", date="2027/1/2", published_at="2026-05-05").published_at == "2026-05-05"
+
+
+def test_settings_name_the_other_fields():
+    format = PostFormat(id_field="n", title_field="head.line", url_field="at", source_field="by", date_field="on")
+    post = parse(format=format, text="雨", n=7, head={"line": "朝"}, at="u", by="s", on="2027/1/2", title="ほか")
+    assert post == Post(id="7", text="雨", title="朝", url="u", source="s", published_at="2027-01-02")
+    assert parse_post(encode_post(post), None, format) == post
+
+
 def test_text_is_kept_as_sent():
     text = "\ufeff ｱ\r\n\0<b>&amp;\u200b\n"
     assert parse(text=text).text == text

@@ -17,9 +17,14 @@ post_format_options = bundle(
         "--text-field",
         default=PostFormat.text_field,
         metavar="FIELD",
-        help="The JSON field that holds the text. Dots reach into objects: entry.body.",
+        help="The JSON field or the column that holds the text. Dots reach into objects: entry.body.",
     ),
-    option("--html-field", default=PostFormat.html_field, metavar="FIELD", help="The JSON field that holds HTML."),
+    option("--html-field", default=PostFormat.html_field, metavar="FIELD", help="The one that holds HTML."),
+    option("--id-field", metavar="FIELD", help="The one that holds the post's id."),
+    option("--title-field", metavar="FIELD", help="The one that holds its title."),
+    option("--url-field", metavar="FIELD", help="The one that holds its URL."),
+    option("--source-field", metavar="FIELD", help="The one that holds its source."),
+    option("--date-field", metavar="FIELD", help="The one that holds its date of publication."),
     option("--plain-text", is_flag=True, help="Take each message or file as plain text, whatever it looks like."),
 )
 

@@ -1,7 +1,7 @@
 """A post, and how one is read from a message."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -14,17 +14,7 @@ from kugiri.posts.dates import iso_date
 from kugiri.posts.decoding import decode_message
 from kugiri.posts.json_values import load_json, portable, well_formed
 from kugiri.posts.limits import MAX_FIELD_CHARS, MAX_MESSAGE_BYTES, MAX_POST_CHARS, too_large
-
-__all__ = [
-    "DEFAULT_FORMAT",
-    "MAX_POST_CHARS",
-    "Post",
-    "PostFormat",
-    "digest_of",
-    "encode_post",
-    "parse_post",
-    "post_from_fields",
-]
+from kugiri.posts.usual_names import usual_fields
 
 
 class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -42,11 +32,26 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 @dataclass(frozen=True)
 class PostFormat:
-    """Where a message keeps its text. A field may be a dotted path, such as `entry.blocks.0.body`."""
+    """Where a message or a file keeps a post's fields. A field may be a dotted path, such as `entry.blocks.0.body`."""
 
     text_field: str = "text"
     plain_text: bool = False
     html_field: str = "html"
+    id_field: str | None = None
+    title_field: str | None = None
+    url_field: str | None = None
+    source_field: str | None = None
+    date_field: str | None = None
+
+    def body_places(self) -> list[tuple[str, bool]]:
+        """Each path, and whether it holds HTML. Our own fields come last, since `send` and `poll` write those."""
+        own = [("text", False), ("html", True)]
+        return [place for place in [(self.text_field, False), (self.html_field, True)] if place not in own] + own
+
+    def paths_of(self, field: str) -> list[str]:
+        """Where one of the post's other fields may be."""
+        named = self.date_field if field == "published_at" else getattr(self, f"{field}_field")
+        return [named, field] if named else [field]
 
 
 DEFAULT_FORMAT = PostFormat()
@@ -64,27 +69,37 @@ def parse_post(message: bytes, key: bytes | None = None, format: PostFormat = DE
 
 def post_from_fields(fields: Mapping[str, Any], key: str | None = None, format: PostFormat = DEFAULT_FORMAT) -> Post:
     """Only the text must be readable: any other field that is not is left out."""
-    if not isinstance(fields, Mapping):
-        raise InvalidPostError(f"a post must be a JSON object, not {_kind_of(fields)}", "not_an_object")
+    fields = as_object(fields)
+
+    def read(field: str, reader: Callable[[Any], str | None]) -> str | None:
+        values = (reader(look_up(fields, path)) for path in format.paths_of(field))
+        return next((value for value in values if value is not None), None)
+
     text, is_html = _body(fields, format)
-    title, headings = _label(fields.get("title")), fields.get("heading_offsets")
+    title, headings = read("title", as_label), fields.get("heading_offsets")
     if is_html:
         from kugiri.posts.markup.html import read_html
 
         document = read_html(text)
-        text, headings, title = document.text, document.heading_offsets, title or _label(document.title)
+        text, headings, title = document.text, document.heading_offsets, title or as_label(document.title)
     if len(text) > MAX_POST_CHARS:
         raise too_large("the text", MAX_POST_CHARS, "characters")
     return Post(
-        id=_identifier(fields.get("id")) or _identifier(key) or digest_of(text),
+        id=read("id", as_id) or as_id(key) or digest_of(text),
         text=text,
         title=title,
-        url=_label(fields.get("url")),
-        source=_label(fields.get("source")),
-        published_at=iso_date(fields.get("published_at")),
-        meta=portable(fields.get("meta")),
+        url=read("url", as_label),
+        source=read("source", as_label),
+        published_at=read("published_at", iso_date) or _usual_date(fields),
+        meta=portable(_meta(fields)),
         heading_offsets=_offsets_within(text, headings),
     )
+
+
+def as_object(fields: Any) -> Mapping[str, Any]:
+    if not isinstance(fields, Mapping):
+        raise InvalidPostError(f"a post must be a JSON object, not {_kind_of(fields)}", "not_an_object")
+    return fields
 
 
 def encode_post(post: Post) -> bytes:
@@ -96,15 +111,11 @@ def digest_of(text: str) -> str:
 
 
 def _body(fields: Mapping[str, Any], format: PostFormat) -> tuple[str, bool]:
-    """The text and whether it is HTML. The usual fields come last, since `send` and `poll` write those."""
-    places = [("text", False), ("html", True)]
-    if format.html_field != "html":
-        places.insert(0, (format.html_field, True))
-    if format.text_field != "text":
-        places.insert(0, (format.text_field, False))
+    """The text, and whether it is HTML."""
+    places = format.body_places()
     blank = wrong = None
     for path, is_html in places:
-        value = _look_up(fields, path)
+        value = look_up(fields, path)
         if isinstance(value, str):
             if value and not value.isspace():
                 return well_formed(str(value)), is_html
@@ -119,7 +130,18 @@ def _body(fields: Mapping[str, Any], format: PostFormat) -> tuple[str, bool]:
     raise InvalidPostError(f"the post has no {names} field (--text-field names another)", "missing_text")
 
 
-def _look_up(value: Any, path: str) -> Any:
+def _usual_date(fields: Mapping[str, Any]) -> str | None:
+    return next(filter(None, (iso_date(fields[name]) for name in usual_fields(fields).get("published_at", ()))), None)
+
+
+def _meta(fields: Mapping[str, Any]) -> Any:
+    """A message's unknown fields are not passed on, since its producer may not mean them for the output topic."""
+    if fields.get("meta") is None and fields.get("category") is not None:
+        return {"category": fields["category"]}
+    return fields.get("meta")
+
+
+def look_up(value: Any, path: str) -> Any:
     if path in value:
         return value[path]
     for step in path.split("."):
@@ -140,12 +162,12 @@ def _scalar(value: Any) -> str | None:
     return well_formed(str(value))
 
 
-def _label(value: Any) -> str | None:
+def as_label(value: Any) -> str | None:
     label = None if value is None else _scalar(value)
     return None if label is None or len(label) > MAX_FIELD_CHARS else label
 
 
-def _identifier(value: Any) -> str | None:
+def as_id(value: Any) -> str | None:
     if value is None or not (name := _scalar(value)) or name.isspace():
         return None
     return name if len(name) <= MAX_FIELD_CHARS else digest_of(name)

@@ -9,9 +9,10 @@ from kugiri.errors import InvalidPostError
 from kugiri.posts.decoding import intact
 from kugiri.posts.json_values import check_value_count, json_errors, load_json
 from kugiri.posts.limits import MAX_JSON_FILE_BYTES, MAX_JSON_FILE_ERRORS, MAX_MESSAGE_BYTES, too_large
-from kugiri.posts.post import PostFormat, post_from_fields
+from kugiri.posts.post import PostFormat
 from kugiri.posts.reading.lines import join_lines
 from kugiri.posts.reading.records import Problem, Record
+from kugiri.posts.reading.rows import record_of
 
 SPACE = re.compile(r"[\s,]*+")
 
@@ -80,11 +81,6 @@ def _after_space(source: str, position: int) -> int:
 
 def _record(fields: Any, name: str, number: int, format: PostFormat) -> Record | Problem:
     try:
-        post = post_from_fields(fields, None, format)
+        return record_of(fields, format, name)
     except InvalidPostError as error:
         return Problem(name, number, str(error))
-    return Record(post, _offsets(fields.get("boundaries")), _offsets(fields.get("starts")), name)
-
-
-def _offsets(value: Any) -> tuple[int, ...] | None:
-    return tuple(value) if isinstance(value, list) and all(type(offset) is int for offset in value) else None

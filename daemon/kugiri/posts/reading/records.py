@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from kugiri.posts.post import Post
 
+ANSWER_FIELDS = ("boundaries", "doubtful", "starts")
+
 
 @dataclass(frozen=True, slots=True)
 class Record:
@@ -13,11 +15,13 @@ class Record:
     boundaries: tuple[int, ...] | None = None
     starts: tuple[int, ...] | None = None
     file: str = field(default="", compare=False)
+    doubtful: tuple[int, ...] | None = None  # cuts that count as neither right nor wrong
 
     def offset_fault(self) -> str | None:
-        if all(0 <= offset <= len(self.post.text) for offset in (*(self.boundaries or ()), *(self.starts or ()))):
+        offsets = (offset for name in ANSWER_FIELDS for offset in getattr(self, name) or ())
+        if all(0 <= offset <= len(self.post.text) for offset in offsets):
             return None
-        return "an offset in `boundaries` or `starts` lies outside the text; they count code points"
+        return "an offset in `boundaries`, `doubtful` or `starts` lies outside the text; they count code points"
 
 
 @dataclass(frozen=True, slots=True)
