@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test quick lint lock model
+.PHONY: demo test quick lint lock model phrases
 
 demo: .venv/demo.installed
 	@exec $(BIN)/kugiri demo $(ARGS)
@@ -38,3 +38,8 @@ model: .venv/dev.installed
 	gzip -dc $(CORPUS)/wikipedia-kyoto.jsonl.gz | awk 'NR % 6 == 0' | $(BIN)/kugiri train --out daemon/kugiri/model/shipped \
 		$(CORPUS)/wikinews.jsonl.gz $(CORPUS)/blog.jsonl.gz $(CORPUS)/diary.jsonl.gz \
 		--background $(CORPUS)/chat.jsonl.gz --background $(CORPUS)/wikipedia.jsonl.gz --background -
+
+# Refits where text is split into phrases, which is needed only when Sudachi's dictionary changes.
+phrases: .venv/dev.installed
+	(gzip -dc $(CORPUS)/wikipedia.jsonl.gz | awk 'NR % 4 == 0'; gzip -dc $(CORPUS)/chat.jsonl.gz | awk 'NR % 8 == 0') \
+		| $(BIN)/python -m kugiri.training.phrases $(CORPUS)/blogs.jsonl.gz $(CORPUS)/wikinews.jsonl.gz $(CORPUS)/diary.jsonl.gz -

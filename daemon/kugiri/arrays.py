@@ -19,7 +19,7 @@ def ints(values: list[int]) -> Ints:
     return np.fromiter(values, np.int64, len(values))
 
 
-def edges(sizes: Ints) -> Ints:
+def edges(sizes: Ints | Flags) -> Ints:
     """Where each run starts, and where the last one ends: [2, 3] gives [0, 2, 5]."""
     result = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=result[1:])
@@ -29,6 +29,12 @@ def edges(sizes: Ints) -> Ints:
 def owners(sizes: Ints) -> Ints:
     """The run that each row belongs to: [2, 3] gives [0, 0, 1, 1, 1]."""
     return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def spread(starts: Ints, sizes: Ints) -> Ints:
+    """The rows of runs that start anywhere: [7, 2] and [2, 3] give [7, 8, 2, 3, 4]."""
+    run_edges = edges(sizes)
+    return np.arange(run_edges[-1]) + np.repeat(starts - run_edges[:-1], sizes)
 
 
 def firsts(keys: Ints) -> Flags:
@@ -48,6 +54,16 @@ def distinct(keys: Ints) -> Ints:
     """The keys, sorted, each once. Several times faster than np.unique, which hashes first."""
     keys = np.sort(keys)
     return keys[firsts(keys)]
+
+
+def among(keys: Ints, others: Ints) -> Flags:
+    """As np.isin, but quick where the others are few."""
+    sieve = np.zeros(1 << 16, np.bool_)
+    sieve[others & 0xFFFF] = True
+    found: Flags = sieve[keys & 0xFFFF]
+    others, suspects = np.sort(others), keys[found]
+    found[found] = others.take(np.searchsorted(others, suspects), mode="clip") == suspects
+    return found
 
 
 def grouping(keys: Ints) -> tuple[Ints, Ints, Ints]:

@@ -28,6 +28,13 @@ class Segment(Struct):
     vector: Annotated[list[float], Meta(description="Present with --segment-vectors.")] | UnsetType = UNSET
 
 
+class Span(Struct, gc=False):
+    """A stretch of the post's text."""
+
+    start: Offset
+    end: Offset
+
+
 class Event(Struct, kw_only=True):
     """One post's topic boundaries. The latest event for a post_id stands."""
 
@@ -45,6 +52,9 @@ class Event(Struct, kw_only=True):
     sentences: int
     boundaries: list[Boundary]
     segments: list[Segment]
+    boilerplate: Annotated[list[Span], Meta(description="A site's furniture, such as link lists and credits.")] = (
+        msgspec.field(default_factory=list)
+    )
     new_words: Annotated[list[str], Meta(description="Words that had no vector when the post arrived.")]
     warnings: Annotated[list[str], Meta(description="Present if the method had to fall back.")] | UnsetType = UNSET
 

@@ -1,5 +1,6 @@
 """The options that every interface shares, with their defaults."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Integral
 from os import PathLike, fspath
@@ -33,6 +34,8 @@ class Options:
     min_sentences: int = 1
     max_chars: int | None = None
     related: str = field(default="concepts", repr=False)
+    names: str | Path | Iterable[str] | None = field(default=None, repr=False)
+    stop_words: str | Path | Iterable[str] | None = field(default=None, repr=False)
     segment_text: bool = True
     segment_vectors: bool = False
     batch_words: int = 100

@@ -3,13 +3,11 @@
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
-from functools import partial
 from typing import Any
 
 from kugiri.concepts.nearest import nearest_words
 from kugiri.errors import InvalidPostError, OptionError
 from kugiri.events import Event
-from kugiri.japanese.analysis import analyse
 from kugiri.options import Options
 from kugiri.pipeline.pipeline import Pipeline
 from kugiri.posts.groups import grouped, grouped_live, mapped
@@ -47,7 +45,7 @@ class Segmenter:
             raise OptionError(f"jobs must be 1 or more, not {jobs}")
         pipeline = self._pipeline.sibling()  # so that other calls, between two of our events, meet no pending post
         groups = (grouped_live if live else grouped)(map(_as_post, posts))
-        for group, analysis in mapped(partial(analyse, vocabulary=pipeline.model.rows), groups, jobs):
+        for group, analysis in mapped(pipeline.analyse, groups, jobs):
             with self._turn:
                 events = pipeline.add(group.posts, analysis, last=group.last)
             yield from events

@@ -26,3 +26,9 @@ def test_compounds_and_names_come_whole_and_as_spelled(text, keyword):
 def test_filler_numbers_and_links_are_no_keywords():
     text = "今日は自分のことを書く。今回の感じだと3日目は登山。自分は登山の時が好き（笑） https://example.com/yama"
     assert keywords(text) == ["登山"]
+
+
+def test_the_users_stop_words_give_way_to_the_next_best():
+    text = "Galaxyを買った。Galaxyのカメラで柴犬を撮った。"
+    assert keywords(text)[0] == "Galaxy"
+    assert Segmenter(stop_words=["ＧＡＬＡＸＹ"]).segment(text).segments[0].keywords == keywords(text)[1:]

@@ -99,6 +99,8 @@ def segmenting_options(*, redis: str | None = None) -> Decorator:
             help="Related words for `threshold` and `noun-search`: `concepts`, a file made by `kugiri index`, "
             "or your SearXNG's URL, which is then sent the posts' words.",
         ),
+        option("--names", metavar="FILE", help="Your own names and terms, one a line. Each is read as one word."),
+        option("--stop-words", metavar="FILE", help="Words that are never keywords, one a line."),
         option("--segment-text/--no-segment-text", default=Options.segment_text, help="Give each segment's text."),
         option("--segment-vectors", is_flag=True, help="Give each segment's concept vector."),
         option(

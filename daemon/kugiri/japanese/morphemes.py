@@ -1,24 +1,32 @@
-"""Sudachi, asked for as little as will do."""
+"""Sudachi's analysis of a text, put together from its analyses of the phrases, each of which it makes only once."""
 
 import functools
+import secrets
 import threading
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import repeat
-from pathlib import Path
+from itertools import count, pairwise, takewhile
 
 import numpy as np
-import sudachidict_core
 from numpy.typing import NDArray
-from sudachipy import Config, Dictionary, Morpheme, Tokenizer
+from sudachipy import Morpheme
 
-from kugiri.arrays import Ints, ints, renumbered
+from kugiri.arrays import Flags, Ints, edges, ints, renumbered, spread
+from kugiri.japanese.cleaning import code_points
+from kugiri.japanese.phrases import NameGuard, Points, phrase_starts
 from kugiri.japanese.sentences import LONGEST_SENTENCE
-from kugiri.japanese.words import Kind, kind_of
+from kugiri.japanese.sudachi import open_dictionary
+from kugiri.japanese.words import Kind, is_function_word, is_word, kind_of
 
-_REMEMBERED_ENTRIES = 80_000
-_FIRST_SHARED_ID = 0x0FFFFFFF  # Sudachi's ids from here up stand for any word that its dictionary lacks
+SLOTS = 1 << 20
+MOST_MORPHEMES, MOST_FORMS = 1_000_000, 150_000  # remembered; past either, all is forgotten
+_CALL_CHARS = 1_500  # with one more phrase of the longest kind, still within what Sudachi takes at once
+
+_MORPHEME = np.dtype(
+    [("begin", np.int16), ("end", np.int16), ("form", np.int32), ("kind", np.int8), ("noise", bool)], align=True
+)
+_PHRASE = np.dtype([("key", np.int64), ("first", np.int32), ("count", np.int32)])
+# Drawn afresh in each process, so that no text can be written to share another's key.
+_MULTIPLIERS = np.frombuffer(secrets.token_bytes(8 * LONGEST_SENTENCE), np.int64) | 1
 
 
 @dataclass(frozen=True)
@@ -27,97 +35,127 @@ class Morphemes:
 
     begins: Ints
     ends: Ints
-    entries: Ints  # which of the forms and kinds is each one's
-    forms: list[str]  # normalised
     kinds: NDArray[np.int8]
-
-
-class _Sudachi:
-    def __init__(self) -> None:
-        # The plugins left out join numerals, skip readings in brackets and fold long vowels, for a fifth of the time.
-        plugins = "com.worksap.nlp.sudachi."
-        noun = ["名詞", "普通名詞", "一般", "*", "*", "*"]
-        self._dictionary = Dictionary(
-            config=Config(
-                inputTextPlugin=[{"class": plugins + "DefaultInputTextPlugin"}],
-                pathRewritePlugin=[{"class": plugins + "JoinKatakanaOovPlugin", "oovPOS": noun, "minLength": 3}],
-            )
-        )
-        self.wanted = self._dictionary.pos_matcher(lambda part_of_speech: kind_of(part_of_speech) != Kind.NONE)
-        kinds: list[Kind] = []
-        while part_of_speech := self._dictionary.pos_of(len(kinds)):
-            kinds.append(kind_of(part_of_speech))
-        self.kinds = np.array(kinds, np.int8)
-
-    def tokenizer(self) -> Tokenizer:
-        return self._dictionary.tokenizer(fields={"pos", "normalized_form"})
+    noise: Flags  # Sudachi calls it a word, but no reader would
+    entries: Ints  # which of the forms is each one's
+    forms: list[str]  # normalised, each once
 
 
 class _Reader(threading.local):
-    """A thread's own tokenizer, and the dictionary entries that it has met: their forms are slow to fetch."""
+    """A thread's own tokenizer, and the phrases that it has read. What it remembers changes no result."""
 
-    def __init__(self, sudachi: _Sudachi) -> None:
-        self._sudachi, self._tokenize = sudachi, sudachi.tokenizer().tokenize
+    def __init__(self, names: frozenset[str]) -> None:
+        dictionary = open_dictionary(names)
+        self._tokenize = dictionary.tokenizer(fields={"pos", "normalized_form"}).tokenize
+        self._wanted = dictionary.pos_matcher(lambda part_of_speech: kind_of(part_of_speech) != Kind.NONE)
+        parts = takewhile(bool, map(dictionary.pos_of, count()))
+        self._kinds = np.array(list(map(kind_of, parts)), np.int8)
+        self._guard = NameGuard(names) if names else None
+        self._names = names
         self._forget()
 
     def _forget(self) -> None:
-        self._numbers: dict[int, int] = {}
+        self._phrases = np.zeros(SLOTS, _PHRASE)  # by the top bits of the key; a newer phrase may take a slot
+        self._morphemes, self._size = np.empty(1 << 16, _MORPHEME), 0
+        self._numbers: dict[str, int] = {}
         self._forms: list[str] = []
-        self._parts_of_speech: list[int] = []
+        self._noise = bytearray()
 
-    def read(self, text: str, spans: Iterable[tuple[int, int]]) -> Morphemes:
-        if len(self._forms) > _REMEMBERED_ENTRIES:
+    def read(self, text: str, points: Points, breaks: Ints) -> Morphemes:
+        opens = phrase_starts(points)
+        if self._guard:
+            opens &= ~self._guard.within_names(points)
+        opens[breaks] = True
+        starts = np.flatnonzero(opens)
+        sizes = np.diff(starts, append=len(points))
+        places = np.arange(len(points)) - np.repeat(starts, sizes)
+        keys = np.add.reduceat(_MULTIPLIERS.take(places, mode="wrap") * (points + 1), starts)
+        slots = (keys >> 32) & (SLOTS - 1)
+        phrases = self._phrases.take(slots)
+        if len(missed := np.flatnonzero(phrases["key"] != keys)):
+            new_keys, first, which = np.unique(keys[missed], return_index=True, return_inverse=True)
+            new = self._analyse(text, starts[missed[first]], sizes[missed[first]], new_keys)
+            self._phrases[slots[missed[first]]], phrases[missed] = new, new[which]
+
+        worded = np.flatnonzero(phrases["count"])
+        counts = phrases["count"][worded]
+        found, shifts = (
+            self._morphemes.take(spread(phrases["first"][worded], counts)),
+            np.repeat(starts[worded], counts),
+        )
+        used, entries = renumbered(found["form"], len(self._forms))
+        forms = list(map(self._forms.__getitem__, used.tolist()))
+        if self._size > MOST_MORPHEMES or len(self._forms) > MOST_FORMS:
             self._forget()
+        return Morphemes(
+            found["begin"] + shifts, found["end"] + shifts, found["kind"].copy(), found["noise"].copy(), entries, forms
+        )
+
+    def _analyse(self, text: str, starts: Ints, sizes: Ints, keys: Ints) -> NDArray[np.void]:
+        """Sudachi is given the phrases one to a line. Nothing crosses a line break, so none sways another."""
+        lines = [
+            text[start : start + size].rstrip()
+            for start, size in zip(starts.tolist(), np.minimum(sizes, LONGEST_SENTENCE).tolist(), strict=True)
+        ]
+        line_starts = edges(ints(list(map(len, lines))) + 1) + 1
+        listed = "\n".join(["", *lines, ""])
+        begins, ends, parts, forms = self._tokenized(listed, line_starts)
+
+        kinds, numbers = self._kinds[parts], self._numbered(forms)
+        # English function words are told by their spelling, since Sudachi turns `of` into オブ.
+        dropped = (code_points(listed)[ends - 1] - ord("a") < 26) & (ends - begins <= 5)
+        dropped[dropped] = [
+            is_function_word(listed[a:b]) for a, b in zip(begins[dropped].tolist(), ends[dropped].tolist(), strict=True)
+        ]
+        owners = np.searchsorted(line_starts, begins, side="right") - 1
+        found = np.empty(len(begins), _MORPHEME)
+        found["begin"], found["end"] = begins - line_starts[owners], ends - line_starts[owners]
+        found["form"], found["kind"] = numbers, kinds
+        found["noise"] = np.frombuffer(self._noise, np.bool_)[numbers] & (kinds >= Kind.NOUN)
+
+        phrases = np.empty(len(keys), _PHRASE)
+        phrases["key"], phrases["count"] = keys, np.bincount(owners[~dropped], minlength=len(keys))
+        phrases["first"] = self._size + edges(phrases["count"])[:-1]
+        self._keep(found[~dropped])
+        return phrases
+
+    def _tokenized(self, listed: str, line_starts: Ints) -> tuple[Ints, Ints, Ints, list[str]]:
+        """The wanted morphemes' begins, ends, parts of speech and forms."""
         begins: list[int] = []
         ends: list[int] = []
-        numbers: list[int] = []
-        shifts, sizes = [], []
-        for begin, end in spans:
-            found = list(filter(self._sudachi.wanted, self._tokenize(text[begin:end])))
+        parts: list[int] = []
+        forms: list[str] = []
+        calls = line_starts[np.flatnonzero(np.diff(line_starts[:-1] // _CALL_CHARS, prepend=-1))] - 1
+        counts = []
+        for start, stop in pairwise([*calls.tolist(), len(listed)]):
+            found = list(filter(self._wanted, self._tokenize(listed[start : stop + 1])))
             begins += map(Morpheme.begin, found)
             ends += map(Morpheme.end, found)
-            numbers += self._numbered(found)
-            shifts.append(begin)
-            sizes.append(len(found))
-        used, entries = renumbered(ints(numbers), len(self._forms))
-        forms = list(map(self._forms.__getitem__, used.tolist()))
-        parts = list(map(self._parts_of_speech.__getitem__, used.tolist()))
-        shift = np.repeat(ints(shifts), ints(sizes))
-        return Morphemes(ints(begins) + shift, ints(ends) + shift, entries, forms, self._sudachi.kinds[ints(parts)])
+            parts += map(Morpheme.part_of_speech_id, found)
+            forms += map(Morpheme.normalized_form, found)
+            counts.append(len(found))
+        shifts = np.repeat(calls, counts)
+        return ints(begins) + shifts, ints(ends) + shifts, ints(parts), forms
 
-    def _numbered(self, found: list[Morpheme]) -> list[int]:
-        numbers, at = list(map(self._numbers.get, map(Morpheme.word_id, found), repeat(-1))), -1
-        for _ in range(numbers.count(-1)):
-            morpheme = found[at := numbers.index(-1, at + 1)]
-            numbers[at] = len(self._forms)
-            self._forms.append(morpheme.normalized_form())
-            self._parts_of_speech.append(morpheme.part_of_speech_id())
-            if (word_id := morpheme.word_id()) < _FIRST_SHARED_ID:
-                self._numbers[word_id] = numbers[at]
-        return numbers
+    def _numbered(self, forms: list[str]) -> Ints:
+        new = [form for form in dict.fromkeys(forms) if form not in self._numbers]
+        self._numbers.update(zip(new, range(len(self._forms), len(self._forms) + len(new)), strict=True))
+        self._forms += new
+        self._noise += bytes(not is_word(form) and form not in self._names for form in new)
+        return ints(list(map(self._numbers.__getitem__, forms)))
+
+    def _keep(self, found: NDArray[np.void]) -> None:
+        if (size := self._size + len(found)) > len(self._morphemes):
+            self._morphemes = np.concatenate([self._morphemes[: self._size], np.empty(size, _MORPHEME)])
+        self._morphemes[self._size : size], self._size = found, size
 
 
-@functools.cache
-def _reader() -> _Reader:
-    return _Reader(_Sudachi())
+_reader = functools.lru_cache(maxsize=4)(_Reader)
 
 
-def morphemes(text: str, spans: Iterable[tuple[int, int]]) -> Morphemes:
-    """Those within the spans, none of which is longer than LONGEST_SENTENCE."""
-    return _reader().read(text, spans)
+def morphemes(text: str, points: Points, breaks: Ints, names: frozenset[str]) -> Morphemes:
+    """`points` are the text's. No word crosses any of the `breaks`, which are at most LONGEST_SENTENCE apart.
 
-
-def pieces(starts: list[int], end: int) -> Iterator[tuple[int, int]]:
-    """Runs of a post's whole sentences that Sudachi can take in one call. Only white space falls between them."""
-    first = 0
-    while first < len(starts):
-        limit = starts[first] + LONGEST_SENTENCE
-        following = len(starts) if end <= limit else max(bisect_right(starts, limit) - 1, first + 1)
-        yield starts[first], min(limit, starts[following] if following < len(starts) else end)
-        first = following
-
-
-def dictionary_version() -> str:
-    """From the name of its install folder: importing importlib.metadata would slow every start."""
-    installs = Path(sudachidict_core.__file__).parent.parent.glob("[sS]udachi[dD]ict_core-*.dist-info")
-    return next((install.stem.rpartition("-")[2] for install in installs), "unknown")
+    The text starts and ends with phrases.MARGIN, which also parts texts that must not sway each other.
+    """
+    return _reader(names).read(text, points, breaks)

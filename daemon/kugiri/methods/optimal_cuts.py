@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kugiri.arrays import Doubles, Flags, Ints
+from kugiri.arrays import Doubles, Flags, Ints, edges
 from kugiri.japanese.analysis import Analysis
-from kugiri.methods.cuts import PostScore, Scores, SegmentScore
+from kugiri.methods.cuts import Scores, SegmentScore
 
 BEAM = 1024  # start positions kept; the search is exact for a post with no more sentences than this
 
 # Bounds are costs, so that a post that cannot meet them all still gets its best segmentation.
-_TOO_SHORT, _TOO_LONG = 1e6, 1e8
+_IN_BOILERPLATE, _TOO_SHORT, _TOO_LONG = 1e4, 1e6, 1e8
 
 
 @dataclass(frozen=True)
@@ -65,21 +65,28 @@ def _survivors(candidates: Doubles, best: Doubles) -> Ints:
     return np.sort(np.argsort(regrets, kind="stable")[: BEAM * 3 // 4])
 
 
-def _search_posts(analysis: Analysis, score_of: PostScore, bounds: Bounds) -> Flags:
+def cut(analysis: Analysis, scores: Scores, bounds: Bounds) -> Flags:
+    """The cut stage: the sentences that start a segment, so that the scores have their greatest sum.
+
+    Boilerplate goes with the prose before it, or at the top of a post with that after it, unless the bounds forbid.
+    """
+    prose_before = edges(~analysis.boilerplate)
+    barred = analysis.boilerplate | (prose_before[:-1] == prose_before[analysis.post_edges[analysis.post_of_sentence]])
+    if not callable(scores.worth) and bounds == Bounds():
+        gainful: Flags = (scores.worth > 0) & ~barred
+        return gainful
     chosen = np.zeros(len(analysis.offsets), np.bool_)
     for first, stop, length in zip(analysis.post_edges, analysis.post_edges[1:], analysis.lengths, strict=False):
         if stop - first > 1:
             offsets = np.concatenate([[0], analysis.offsets[first + 1 : stop], [length]])
-            chosen[first:stop][best_cuts(score_of(first, stop), offsets, bounds)] = True
+            chosen[first:stop][best_cuts(_score_of_post(scores, barred, first, stop), offsets, bounds)] = True
     return chosen
 
 
-def cut(analysis: Analysis, scores: Scores, bounds: Bounds) -> Flags:
-    """The cut stage: the sentences that start a segment, so that the scores have their greatest sum."""
+def _score_of_post(scores: Scores, barred: Flags, first: int, stop: int) -> SegmentScore:
+    costs = np.append(0, barred[first + 1 : stop] * _IN_BOILERPLATE)
     if callable(scores.worth):
-        return _search_posts(analysis, scores.worth, bounds)
-    gains = scores.worth
-    if bounds == Bounds():
-        chosen: Flags = (gains > 0) & (analysis.place_of_sentence > 0)
-        return chosen
-    return _search_posts(analysis, lambda first, _: lambda starts, _: gains[first + starts], bounds)
+        score = scores.worth(first, stop)
+        return lambda starts, end: score(starts, end) - costs[starts]
+    gains = scores.worth[first:stop] - costs
+    return lambda starts, _: gains[starts]

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from kugiri.arrays import Doubles, edges
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
-from kugiri.methods.cuts import Cuts, Method, some_posts
+from kugiri.methods.cuts import Cuts, Method, Scores, SegmentScore, some_posts
 from kugiri.methods.optimal_cuts import Bounds, cut
 
 
@@ -21,12 +22,38 @@ def find_cuts(method: Method, analysis: Analysis, concepts: Concepts, bounds: Bo
         step = max(-(-(end - start) // method.most_sentences), 1)
         posts, their_concepts = some_posts(analysis, concepts, first, stop)
         posts = _thinned(posts, step)
-        scores = method.score(posts, their_concepts)
+        scores = _scores(method, posts, their_concepts)
         chosen[start:end:step] = cut(posts, scores, bounds)
         if scores.probabilities is not None:
             probabilities[start:end:step], has_probabilities = scores.probabilities, True
         warnings |= {first + post: messages for post, messages in scores.warnings.items()}
     return Cuts(chosen, probabilities if has_probabilities else None, warnings)
+
+
+def _scores(method: Method, analysis: Analysis, concepts: Concepts) -> Scores:
+    """The method is shown the prose alone, as if the boilerplate had never been there."""
+    scores = method.score(analysis.prose(), concepts)
+    if not analysis.boilerplate.any():
+        return scores
+    prose_before = edges(~analysis.boilerplate)
+
+    def widened(values: Doubles) -> Doubles:
+        result = np.zeros(len(analysis.starts))
+        result[~analysis.boilerplate] = values
+        return result
+
+    probabilities = None if scores.probabilities is None else widened(scores.probabilities)
+    if not callable(worth := scores.worth):
+        return Scores(widened(worth), probabilities, scores.warnings)
+
+    def post_score(first: int, stop: int) -> SegmentScore:
+        score, places = (
+            worth(prose_before[first], prose_before[stop]),
+            prose_before[first : stop + 1] - prose_before[first],
+        )
+        return lambda starts, end: score(places[starts], places[end])
+
+    return Scores(post_score, probabilities, scores.warnings)
 
 
 def _portions(analysis: Analysis, most_sentences: int) -> Iterator[tuple[int, int]]:
@@ -48,7 +75,10 @@ def _thinned(post: Analysis, step: int) -> Analysis:
         post,
         sentence_counts=np.array([len(kept)]),
         starts=post.starts[kept],
+        ends=np.maximum.reduceat(post.ends, kept),
         offsets=post.offsets[kept],
+        line_breaks=post.line_breaks[kept],
+        boilerplate=np.logical_and.reduceat(post.boilerplate, kept),
         headings=np.logical_or.reduceat(post.headings, kept),
         word_counts=np.add.reduceat(post.word_counts, kept),
     )

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from kugiri.atomic import replacing
 from kugiri.errors import FormatError, KugiriError
-from kugiri.japanese.morphemes import dictionary_version
+from kugiri.japanese.sudachi import dictionary_version
 from kugiri.model.model import Model
 
 FORMAT = 1

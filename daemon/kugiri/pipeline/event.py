@@ -1,28 +1,32 @@
 """The last stage: from posts and their segments to events."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 
 import msgspec
+import numpy as np
 
-from kugiri.events import SCHEMA_VERSION, Boundary, Event, Segment
+from kugiri.events import SCHEMA_VERSION, Boundary, Event, Segment, Span
+from kugiri.japanese.analysis import Analysis
 from kugiri.options import Options
 from kugiri.pipeline.prepared import Prepared
 from kugiri.pipeline.segments import Segments
 
 # Part of every event's id. Raise it with any change to the code that gives a post other cuts or keywords, or a
 # consumer that removes duplicates would drop the new event. What a model holds is covered by the model's name.
-ALGORITHM_VERSION = 1
+ALGORITHM_VERSION = 2
 
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 class EventMaker:
-    def __init__(self, options: Options, model_name: str) -> None:
+    def __init__(self, options: Options, model_name: str, word_lists: Sequence[frozenset[str]]) -> None:
         self._options, self._model_name = options, model_name
-        self._identity = _canonical([ALGORITHM_VERSION, model_name, options.segmenting()])
+        self._identity = hashlib.sha256(
+            _canonical([ALGORITHM_VERSION, model_name, options.segmenting(), word_lists])
+        ).digest()
 
     def events(self, prepared: Prepared, segments: Segments, warnings: Mapping[int, list[str]]) -> list[Event]:
         starts, ends = segments.starts.tolist(), segments.ends.tolist()
@@ -33,6 +37,7 @@ class EventMaker:
             for part, vector in zip(parts, segments.vectors.astype(float).round(4).tolist(), strict=True):
                 part.vector = vector
         sentence_counts = prepared.analysis.sentence_counts.tolist()
+        boilerplate = _boilerplate_spans(prepared.analysis)
         now = datetime.now(UTC).isoformat(timespec="milliseconds")
 
         events = []
@@ -57,8 +62,24 @@ class EventMaker:
                     sentences=sentence_counts[place],
                     boundaries=boundaries[first + 1 : stop],
                     segments=parts[first:stop],
+                    boilerplate=boilerplate[place],
                     new_words=prepared.new_words[place],
                     warnings=warnings.get(place, msgspec.UNSET),
                 )
             )
         return events
+
+
+def _boilerplate_spans(analysis: Analysis) -> list[list[Span]]:
+    """For each post, its runs of such sentences, with the white space that follows them."""
+    spans: list[list[Span]] = [[] for _ in range(len(analysis))]
+    marked = np.flatnonzero(analysis.boilerplate)
+    posts = analysis.post_of_sentence[marked]
+    is_last = marked + 1 == analysis.post_edges[posts + 1]
+    ends = np.where(is_last, analysis.lengths[posts], analysis.offsets.take(marked + 1, mode="clip"))
+    for post, start, end in zip(posts.tolist(), analysis.offsets[marked].tolist(), ends.tolist(), strict=True):
+        if (own := spans[post]) and own[-1].end == start:
+            own[-1].end = end
+        else:
+            own.append(Span(start, end))
+    return spans

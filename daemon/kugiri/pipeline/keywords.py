@@ -1,6 +1,8 @@
 """What a reader would call each segment: its weightiest compounds and names, spelled as in the post."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -28,6 +30,23 @@ _FILLER = frozenset(
 _NO_KEYWORD = re.compile(r"[ぁ-ゖー]{1,2}$|[\d.．〇一二三四五六七八九十百千万数何]+[^\W\d]?[間目]?$|.*\n", re.DOTALL)
 
 
+class StopWords:
+    """The user's words that are never keywords, whatever their case and width."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = frozenset(map(self._plain, words))
+
+    @staticmethod
+    def _plain(word: str) -> str:
+        return unicodedata.normalize("NFKC", word).casefold()
+
+    def __bool__(self) -> bool:
+        return bool(self._words)
+
+    def __contains__(self, word: str) -> bool:
+        return self._plain(word) in self._words
+
+
 def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Ints) -> Doubles:
     ids = concepts.ids[at]
     rarity = np.clip(np.log(_FILLER_SHARE / concepts.shares), 0, 6) * np.minimum(concepts.salience, 1.2) ** 0.7
@@ -38,7 +57,9 @@ def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Int
     return scores
 
 
-def keywords(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints, segment_count: int) -> list[list[str]]:
+def keywords(
+    analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints, segment_count: int, stop_words: StopWords
+) -> list[list[str]]:
     found: list[list[str]] = [[] for _ in range(segment_count)]
     at = np.flatnonzero(analysis.kinds < Kind.VERB)
     if not len(at):
@@ -64,7 +85,11 @@ def keywords(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints, 
     for segment, text, start, end in zip(
         *(c.tolist() for c in (segments[best], texts, starts[best], ends[best])), strict=True
     ):
-        if len(chosen := found[segment]) < KEYWORDS and not _NO_KEYWORD.match(keyword := text[start:end]):
+        if (
+            len(chosen := found[segment]) < KEYWORDS
+            and not _NO_KEYWORD.match(keyword := text[start:end])
+            and not (stop_words and keyword in stop_words)
+        ):
             _add(chosen, keyword)
     return found
 

@@ -1,10 +1,12 @@
 """Posts in, events out: the one path that every interface calls.
 
-The stages are analyse, batch, learn and look up in `prepare`, and then score, cut, describe and event.
+The stages are analyse, find boilerplate, batch, learn and look up in `prepare`, and then
+score, cut, describe and event.
 """
 
 import copy
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Self
 
 from kugiri.blas import one_blas_thread
@@ -20,11 +22,14 @@ from kugiri.methods.portions import find_cuts
 from kugiri.model.folder import load_model
 from kugiri.model.model import Model
 from kugiri.options import Options
+from kugiri.pipeline.boilerplate.finder import BoilerplateFinder
 from kugiri.pipeline.buffer import Batched, PostBuffer
 from kugiri.pipeline.event import EventMaker
+from kugiri.pipeline.keywords import StopWords
 from kugiri.pipeline.prepared import Prepared
 from kugiri.pipeline.segments import describe
 from kugiri.posts.post import Post
+from kugiri.posts.word_lists import read_word_list
 
 __all__ = ["BatchReport", "Pipeline"]
 
@@ -51,7 +56,11 @@ class Pipeline:
         self.method = choose_method(options, self.model)
         self.bounds = Bounds(options.segments, options.min_sentences, options.max_chars)
         self._options, self._on_batch = options, on_batch
-        self._event_maker = EventMaker(options, self.model.name)
+        names, stop_words = read_word_list(options.names, "names"), read_word_list(options.stop_words, "stop_words")
+        self.analyse = partial(analyse, vocabulary=self.model.rows, names=names)
+        self._boilerplate = BoilerplateFinder(remember=teach)
+        self._stop_words = StopWords(stop_words)
+        self._event_maker = EventMaker(options, self.model.name, [names, stop_words])
         self._buffer = self._empty_buffer()
 
     def _empty_buffer(self) -> PostBuffer:
@@ -93,7 +102,8 @@ class Pipeline:
     ) -> Prepared | None:
         """The posts whose batches have now closed, if any. `closing` is a reason to close the open batch too."""
         if posts:
-            analysis = analysis or analyse(posts, self.model.rows)
+            analysis = analysis or self.analyse(posts)
+            analysis = analysis.with_boilerplate(self._boilerplate.find(posts, analysis))
             self._buffer.add(posts, analysis, self.base.unknown(analysis))
         if closing:
             self._buffer.close(closing)
@@ -113,5 +123,7 @@ class Pipeline:
         )
 
     def events(self, prepared: Prepared, cuts: Cuts) -> list[Event]:
-        segments = describe(prepared.analysis, prepared.concepts, cuts, with_vectors=self._options.segment_vectors)
+        segments = describe(
+            prepared.analysis, prepared.concepts, cuts, self._stop_words, with_vectors=self._options.segment_vectors
+        )
         return self._event_maker.events(prepared, segments, cuts.warnings)

@@ -8,7 +8,7 @@ from kugiri.arrays import Doubles, Floats, Ints, normalised, weighted_sums
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.methods.cuts import Cuts
-from kugiri.pipeline.keywords import keywords
+from kugiri.pipeline.keywords import StopWords, keywords
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ class Segments:
     vectors: Floats | None  # of length 1, or 0 if none of its words has one
 
 
-def describe(analysis: Analysis, concepts: Concepts, cuts: Cuts, *, with_vectors: bool) -> Segments:
+def describe(
+    analysis: Analysis, concepts: Concepts, cuts: Cuts, stop_words: StopWords, *, with_vectors: bool
+) -> Segments:
     opens = cuts.chosen | (analysis.place_of_sentence == 0)
     first_sentences = np.flatnonzero(opens)
     starts = np.where(cuts.chosen, analysis.offsets, 0)[first_sentences]
@@ -35,7 +37,7 @@ def describe(analysis: Analysis, concepts: Concepts, cuts: Cuts, *, with_vectors
         ends=np.where(next_starts > 0, next_starts, analysis.lengths[analysis.post_of_sentence[first_sentences]]),
         sentences_before=analysis.place_of_sentence[first_sentences],
         confidences=None if cuts.probabilities is None else cuts.probabilities[opens],
-        keywords=keywords(analysis, concepts, np.cumsum(opens) - 1, len(first_sentences)),
+        keywords=keywords(analysis, concepts, np.cumsum(opens) - 1, len(first_sentences), stop_words),
         vectors=_vectors(analysis, concepts, first_sentences) if with_vectors else None,
     )
 

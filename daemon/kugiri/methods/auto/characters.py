@@ -1,14 +1,14 @@
 """The characters of many posts in one array, with the span of each sentence."""
 
 import functools
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kugiri.arrays import Flags, Ints, edges, owners
+from kugiri.arrays import Flags, Ints, edges, ints
+from kugiri.japanese.analysis import Analysis
 from kugiri.japanese.cleaning import code_points
 
 Points = NDArray[np.uint16]
@@ -30,8 +30,7 @@ _CLASSES = {
 # Which comma, stop, digit or space a writer uses says nothing of the subject.
 _ALIKE = ("、，,", "。｡．.！!", "？?", "（(", "）)", _CLASSES[DIGIT], _CLASSES[SPACE])
 
-_LOOK_BACK = 12
-_MARGIN = " " * 2 * _LOOK_BACK
+_MARGIN = " " * 12  # wider than any look at a sentence's first or last characters
 _POWERS = np.cumprod(np.full(16, 0x2545F4914F6CDD1D))
 
 
@@ -72,16 +71,12 @@ class Characters:
     final: Flags  # it is its post's last
 
     @classmethod
-    def of(cls, texts: Sequence[str], starts: Ints, sentence_counts: Ints) -> Self:
-        points = points_of(_MARGIN.join(["", *(text.rstrip() for text in texts), ""]))
-        bases = edges(np.array([len(text.rstrip()) + len(_MARGIN) for text in texts]))
-        posts = owners(sentence_counts)
-        starts = starts + bases[posts] + len(_MARGIN)
-        behind = points[starts - 1 - np.arange(_LOOK_BACK)[:, None]]
-        white = np.logical_and.accumulate(classes_of(behind) & SPACE > 0)
-        final = np.diff(posts, append=-1) != 0
-        ends = np.where(final, bases[posts + 1], np.roll(starts - white.sum(axis=0), -1))
-        return cls(points, starts, ends, (white & (behind == ord("\n"))).sum(axis=0), final)
+    def of(cls, analysis: Analysis) -> Self:
+        texts = analysis.texts.tolist()
+        posts = analysis.post_of_sentence
+        bases = edges(ints(list(map(len, texts))) + len(_MARGIN))[posts] + len(_MARGIN)
+        points, final = points_of(_MARGIN.join(["", *texts, ""])), np.diff(posts, append=-1) != 0
+        return cls(points, analysis.starts + bases, analysis.ends + bases, analysis.line_breaks, final)
 
     def heads(self, length: int) -> Points:
         """length × sentences: their first characters."""

@@ -36,7 +36,7 @@ POLICIES: dict[Granularity, Policy] = {
 def score_auto(analysis: Analysis, concepts: Concepts, *, weights: Weights, policy: Policy) -> Scores:
     if not len(analysis.starts):
         return Scores(np.zeros(0), np.zeros(0))
-    characters = Characters.of(analysis.texts.tolist(), analysis.starts, analysis.sentence_counts)
+    characters = Characters.of(analysis)
     found = features(analysis, concepts, characters, roles(characters, weights["roles"]))
     belief = posterior(score(found, weights).scores, analysis.sentence_counts)
     probabilities = belief.states[:, 0].clip(0, 1) * (analysis.place_of_sentence > 0)

@@ -45,7 +45,7 @@ def _prepare(model: Model, examples: Sequence[Example]) -> tuple[Analysis, Conce
 
 def _minibatch(model: Model, examples: Sequence[Weighted], role_weights: Floats) -> Minibatch:
     analysis, concepts, opens = _prepare(model, [example for example, _ in examples])
-    characters = Characters.of(analysis.texts.tolist(), analysis.starts, analysis.sentence_counts)
+    characters = Characters.of(analysis)
     # Wording is a worse guide with writers unlike the corpus's, so the network must not lean on it.
     random = np.random.default_rng(len(opens))
     blur = (

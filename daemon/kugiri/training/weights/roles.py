@@ -6,9 +6,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
 
-from kugiri.arrays import Doubles, Floats, edges
+from kugiri.arrays import Doubles, Floats
+from kugiri.japanese.analysis import analyse
 from kugiri.methods.auto.characters import Characters
 from kugiri.methods.auto.roles import SLOTS, wording
+from kugiri.posts.post import Post
 from kugiri.training.weights.topics import Topic
 
 _PENALTY = 5.0
@@ -22,9 +24,8 @@ def fit_roles(samples: Iterable[tuple[Sequence[Topic], float]]) -> Floats:
     """
     matrices, labels, offsets, importance = [], [], [], []
     for topics, weight in samples:
-        counts = np.array([len(topic) for topic in topics])
-        starts = np.concatenate([edges(np.array([len(each.text) + 1 for each in topic]))[:-1] for topic in topics])
-        characters = Characters.of(["\n".join(each.text for each in topic) for topic in topics], starts, counts)
+        analysis = analyse([Post(id="", text="\n".join(each.text for each in topic)) for topic in topics], {})
+        characters, counts, starts = Characters.of(analysis), analysis.sentence_counts, analysis.starts
         ends, pairs = wording(characters)
         matrices.append(ends + pairs)
         labels.append(np.stack([np.roll(characters.final, 1), characters.final], axis=1))

@@ -1,0 +1,99 @@
+"""What a line's own wording says of it. Lines come cleaned and stripped, with URLs masked."""
+
+import re
+from enum import IntEnum
+
+from kugiri.japanese.cleaning import MASK
+
+LONGEST_FURNITURE = 160  # a longer line is prose, whatever it says
+
+
+class Look(IntEnum):
+    PROSE = 0
+    PLAIN = 1  # short, and with no full stop: a heading, a caption, or a casual writer's sentence
+    ITEM = 2  # of a list
+    LINK = 3  # an item that reads like a link, or a bare URL
+    LIST_HEADING = 4  # announces links
+    FURNITURE = 5
+
+
+_SUBJECT = r"[^。]{0,30}"
+_READING = "(?:記事|ニュース|エントリー?|投稿|コラム|特集|バックナンバー)"
+_LIST_HEADING = re.compile(
+    rf"""(?:
+        {_SUBJECT}(?:関連|関係)(?:する|した|の)?(?:{_READING}|リンク|サイト|ページ|URL|情報
+            |タグ|キーワード|ブログ|blog|動画|画像|写真|商品)
+        | {_SUBJECT}(?:おすすめ|オススメ|お[勧薦]め|人気|注目|最新|新着|過去|最近
+            |その他|他|ほか|読まれている|似た|前後)の?{_READING}
+        | {_SUBJECT}{_READING}(?:をもっと(?:[見み]る|読む)|を(?:[見み]る|読む)|一覧|ランキング)
+        | (?:あわせて|合わせて|併せて)(?:読みたい|どうぞ|お読みください|チェック){_SUBJECT}
+        | (?:こちら|この){_SUBJECT}も(?:おすすめ|オススメ|どうぞ|読まれています|読んでいます|チェック|人気)(?:です)?
+        | この{_READING}を読んだ[人方]{_SUBJECT} | あなた[にへ]の?(?:おすすめ|オススメ){_SUBJECT}
+        | 関連 | リンク集? | (?:外部|参考|参照)(?:リンク|サイト|URL|記事|文献|資料|ページ)
+        | (?:アクセス|人気)ランキング | バックナンバー
+        | related(?:\ (?:posts?|articles?|links?|entries))? | see\ also | references
+    )(?:一覧|はこちら(?:から)?)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ROLE = (
+    "(?:記事|情報|写真|画像|取材)?(?:執筆者?|提供元?|協力)|取材|構成|編集部?|制作編集|文責?|撮影|写真|イラスト|監修|翻訳|著者|筆者|ライター|"
+    "出典元?|引用元|転載元|配信元|販売元|発売元|投稿者|text|photo|words|edit|source|via"
+)
+_SERVICE = "メルマガ|メールマガジン|ニュースレター|LINE|Twitter|ツイッター|Facebook|Instagram|インスタ|YouTube|SNS|RSS"
+_FURNITURE = re.compile(
+    rf"""(?:{_ROLE})(?:\ ?[・&＆]\ ?(?:{_ROLE}))*\ ?(?:[:：／=＝]|\ by\ )[^。]{{1,70}}$
+    | (?:タグ|カテゴリー?|tags?|categor(?:y|ies)|投稿日時?|更新日時?|関連(?:記事|リンク)|[前次]の記事)\ ?[:：][^。]*$
+    | posted\ (?:by|at|on)\b | (?:©|copyright\b|\(c\)|（c）)[^。]*$
+    | (?:PR|広告|AD|スポンサー(?:ド)?リンク|sponsored(?:\ links?)?|advertisement
+        |ツイート|tweet|シェア(?:する)?|クチコミを見る|(?:コメント|トラックバック)\ ?[(（]\d+.*
+        |コメントを(?:書く|する|残す)|続きを読む|もっと[見み]る|read\ more|table\ of\ contents
+        |[前次]の(?:記事|ページ)へ?|[^。]{{0,20}}(?:トップ|TOP)ページへ|[^。]{{0,20}}TOPへ
+        |[^。]{{0,12}}(?:トップ|TOP|一覧|ページ|目次)[にへ]戻る
+        |(?:にほんブログ村|人気ブログランキング)[^。]{{0,20}}|[^。]{{0,30}}で詳細を見る)\W*$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_ASKING = "(?:お願い|おねがい|ください|下さい|こちら|励みに|受付中|配信中|募集中|しませんか|よろしく|嬉しいです)"
+_NOTICE = re.compile(
+    rf"""all\ rights?\ reserved | 無断(?:での?)?(?:転載|複製|転用).{{0,20}}禁 | 禁無断転載
+    | (?:読者|会員|チャンネル|メルマガ|無料|友だち|友達)(?:登録|追加).{{0,20}}{_ASKING}
+    | (?:{_SERVICE}).{{0,25}}(?:フォロー|登録|購読).{{0,12}}{_ASKING}
+    | (?:ランキング|ブログ村)に参加(?:中|して)
+    | (?:応援|ランキング|バナー).{{0,15}}(?:クリック|ポチ|ぽち).{{0,15}}{_ASKING}
+    | この(?:記事|投稿|エントリー?)(?:が気に入ったら|を(?:シェア|共有|ツイート|はてな))
+    | (?:アフィリエイト(?:広告|プログラム)?|プロモーション)[をが](?:含|利用して(?:います|おり))
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NOTICE_WORD = re.compile(
+    "eserved|ESERVED|無断|登録|追加|フォロー|購読|参加|クリック|ポチ|ぽち|この記事|この投稿|このエントリ|アフィリ|プロモ"
+)
+_HEADING_WORD = re.compile(
+    "関連|関係|記事|ニュース|エントリ|投稿|コラム|特集|リンク|ランキング|バック|わせて|併せて|こちら|あなた|参[考照]|^[RrSs]e|^RE"
+)
+_ORNAMENTS = " \u3000■□◆◇●○◎▼▽▲△★☆【】[]［］<>＜＞《》〈〉()（）#＃*＊-=＝―─━:：・･>»→↓↑※!！♪"
+_BULLETS = tuple("・･■□◆◇●○▼▶►→⇒>＞»-*")
+_LINK_CUE = re.compile(
+    rf"{MASK}|[【『「]|[！？!?].|\s[-|｜–—]\s|｜|公式|サイト|ページ|ギャラリー|こちら|特集|一覧|ブログ"
+)
+_FULL_STOPS = ("。", "．", "。」", "。）")
+
+
+def look_of(line: str) -> Look:
+    if len(line) > LONGEST_FURNITURE:
+        return Look.PROSE
+    if _NOTICE_WORD.search(line) and _NOTICE.search(line) and len(line) <= LONGEST_FURNITURE // 2:
+        return Look.FURNITURE
+    is_item = line.startswith(_BULLETS)
+    if line.endswith(_FULL_STOPS):
+        return Look.ITEM if is_item else Look.PROSE
+    core = line.strip(_ORNAMENTS)
+    if len(core) < 45 and _HEADING_WORD.search(core) and _LIST_HEADING.fullmatch(core):
+        return Look.LIST_HEADING
+    if _FURNITURE.match(core) or line.startswith(("(c)", "(C)", "（C）", "（c）")):
+        return Look.FURNITURE
+    if line.endswith(MASK) and "。" not in line:
+        return Look.LINK
+    if is_item:
+        return Look.LINK if _LINK_CUE.search(core) else Look.ITEM
+    return Look.PROSE if "。" in line else Look.PLAIN

@@ -1,0 +1,42 @@
+"""A user's list of names or of stop words."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from kugiri.errors import InvalidPostError, OptionError
+from kugiri.posts.decoding import decode_text, intact
+from kugiri.posts.limits import MIB
+
+MAX_LIST_BYTES = 16 * MIB
+MAX_ENTRY_CHARS = 60
+
+
+def read_word_list(given: str | PathLike[str] | Iterable[str] | None, option: str) -> frozenset[str]:
+    """The words themselves, or a file with one on each line. There, a line that starts with # is a comment."""
+    if isinstance(given, str | PathLike):
+        given = _lines(Path(given).expanduser(), option) if given else ()
+    if given is None:
+        return frozenset()
+    given = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(word, str) for word in given):
+        raise OptionError(f"{option} must be a file's path or a list of strings")
+    words = frozenset(" ".join(word.split()) for word in given) - {""}
+    for word in words:
+        if len(word) > MAX_ENTRY_CHARS or not word.isprintable():
+            raise OptionError(
+                f"{option}: {word[:20]!r} is not a word of at most {MAX_ENTRY_CHARS} printable characters"
+            )
+    return words
+
+
+def _lines(path: Path, option: str) -> list[str]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_LIST_BYTES + 1)
+        if len(data) > MAX_LIST_BYTES:
+            raise OptionError(f"{option}: {path} is too large: the limit is {MAX_LIST_BYTES // MIB} MiB")
+        lines = intact(decode_text(data)).splitlines()
+    except (OSError, InvalidPostError) as error:
+        raise OptionError(f"{option}: cannot read {path}: {getattr(error, 'strerror', error)}") from None
+    return [line for line in lines if not line.lstrip().startswith("#")]

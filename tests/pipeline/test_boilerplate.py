@@ -1,0 +1,133 @@
+from random import Random
+
+import pytest
+
+from kugiri import Segmenter
+from kugiri.options import CHOICES, Options
+from kugiri.pipeline.boilerplate import repeats
+from kugiri.pipeline.pipeline import Pipeline
+from tests.support.topics import BASEBALL, CURRY, ELECTION
+from tests.support.words import invented, post
+
+BODY = "\n".join(CURRY) + "\n\n"
+LINKS = "■関連記事\n・投手が三振を奪う！球場は大歓声\n・【速報】打者が逆転の本塁打\n・野球の試合結果まとめ\n"
+SIGNATURE = "灯台通信は、港町の漁船と桟橋の話題を毎朝お届けする小さな新聞です。\n"
+
+
+def furniture(text, segmenter=None, **fields):
+    event = (segmenter or Segmenter()).segment({"text": text, **fields})
+    assert "".join(each.text for each in event.segments) == text
+    return [text[each.start : each.end] for each in event.boilerplate]
+
+
+def story(number):
+    return (
+        "\n".join(
+            f"{word}と{line}"
+            for word, line in zip(invented(5, 5 * number), Random(number).sample(ELECTION, 5), strict=True)
+        )
+        + "\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        LINKS,
+        LINKS.replace("\n", "\r\n"),
+        "【あわせて読みたい】\n球場の歩き方\n投手の一日\n",
+        "▼野球に関連した記事をもっと見る\n・球場の歩き方\n",
+        "こちらの記事もおすすめ\n球場の歩き方",
+        "・球団の公式サイト\n・「逆転の九回」写真ギャラリー\n",
+        "（取材・文：編集部）",
+        "記事提供：灯台通信\nhttps://news.example/\n",
+        "Copyright 2027 灯台通信. All rights reserved.",
+        "この記事が気に入ったらフォローしてください。",
+        "メルマガの登録はこちらからお願いします！\nスポンサーリンク\nトップページに戻る",
+    ],
+)
+def test_a_footer_is_reported_whole(footer):
+    assert furniture(BODY + footer) == [footer]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "■関連企業の株価\n香辛料の会社の株が上がった。",
+        "関連記事を読んで、作り方を見直した。",
+        "材料\n・玉ねぎ\n・人参\n・肉",
+        "写真は撮り忘れた\nまた作ろうと思う\nおやすみなさい",
+        "リンク\n鍋の店の地図を友人に送った。",
+        "図書館で会員登録をして、料理の本を借りた。",
+    ],
+)
+def test_the_writers_own_lists_and_remarks_are_not(ending):
+    assert furniture(BODY + ending) == []
+
+
+def test_a_list_in_mid_post_ends_where_the_prose_resumes():
+    assert furniture(BODY + LINKS + "\n■選挙\n" + "\n".join(ELECTION)) == [LINKS + "\n"]
+
+
+def test_a_post_of_nothing_but_links_is_left_as_it_is():
+    assert furniture(LINKS) == []
+
+
+@pytest.mark.parametrize("method", CHOICES["method"])
+@pytest.mark.parametrize("text", [BODY + LINKS, "スポンサーリンク\n" + BODY, BODY + LINKS + "\n" + "\n".join(ELECTION)])
+def test_cuts_keywords_and_vectors_are_those_of_the_post_without_it(method, text):
+    bare = text.replace(LINKS, "").replace("スポンサーリンク\n", "")
+    ours, theirs = (Segmenter(method=method, segment_vectors=True).segment(each).segments for each in (text, bare))
+    assert [(each.keywords, each.vector) for each in ours] == [(each.keywords, each.vector) for each in theirs]
+
+
+def test_it_teaches_nothing():
+    pipeline = Pipeline(Options())
+    [event] = pipeline.add([post(BODY + LINKS + f"・{invented(1)[0]}を鍋で煮る")], last=True)
+    assert invented(1)[0] not in event.new_words
+    assert pipeline.store.holds(invented(1)) == [False]
+
+
+@pytest.mark.parametrize("method", ["auto", "variation"])
+def test_it_is_cut_only_where_a_bound_leaves_no_choice(method):
+    text = BODY + LINKS * 4
+    assert max(len(each.text) for each in Segmenter(method=method, max_chars=100).segment(text).segments) <= 100
+    assert Segmenter(method=method, segments=3).segment(text).boundaries[-1].offset < len(BODY)
+
+
+@pytest.mark.parametrize("origin", [{"source": "灯台"}, {"url": "https://news.example/a"}])
+def test_a_line_that_a_source_keeps_repeating_is_found_in_that_source_alone(origin):
+    segmenter = Segmenter()
+    found = [furniture(story(number) + SIGNATURE, segmenter, **origin) for number in range(5)]
+    assert found == [[], [], [], [SIGNATURE], [SIGNATURE]]
+    assert furniture(story(9) + SIGNATURE, segmenter, source="別の新聞") == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [lambda n: {"source": f"新聞{n}"}, lambda n: {"source": "まとめ"}, lambda n: {}],
+    ids=["many sites", "one aggregator", "no source"],
+)
+def test_a_story_that_comes_many_times_is_not_furniture(fields):
+    segmenter = Segmenter()
+    for number in range(8):
+        assert furniture(story(0) + f"{number}時に配信。", segmenter, id=str(number), **fields(number)) == []
+
+
+def test_nor_is_a_post_that_is_edited_again_and_again():
+    segmenter = Segmenter()
+    for number in range(6):
+        assert furniture(story(number + 1) + story(0), segmenter, id="live", source="灯台") == []
+
+
+def test_the_memory_of_lines_is_bounded_and_keeps_those_in_use(monkeypatch):
+    monkeypatch.setattr(repeats, "REMEMBERED_LINES", 20)
+    lines = repeats.RepeatedLines()
+    for number in range(200):
+        found = lines.among([f"{number}番目の長い本文です。", "署名"], "灯台", str(number), remember=True)
+    assert found == [1]
+    assert len(lines._recent) + len(lines._older) < 50
+
+
+def test_a_digest_under_headings_has_no_furniture():
+    assert furniture("".join(f"■{topic[0][:-1]}\n{topic[1]}\n\n" for topic in (CURRY, BASEBALL, ELECTION))) == []
