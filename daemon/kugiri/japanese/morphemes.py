@@ -3,6 +3,7 @@
 import functools
 import secrets
 import threading
+from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import count, pairwise, takewhile
 
@@ -19,7 +20,6 @@ from kugiri.japanese.words import Kind, is_function_word, is_word, kind_of
 
 SLOTS = 1 << 20
 MOST_MORPHEMES, MOST_FORMS = 1_000_000, 150_000  # remembered; past either, all is forgotten
-_CALL_CHARS = 1_500  # with one more phrase of the longest kind, still within what Sudachi takes at once
 
 _MORPHEME = np.dtype(
     [("begin", np.int16), ("end", np.int16), ("form", np.int32), ("kind", np.int8), ("noise", bool)], align=True
@@ -125,16 +125,15 @@ class _Reader(threading.local):
         ends: list[int] = []
         parts: list[int] = []
         forms: list[str] = []
-        calls = line_starts[np.flatnonzero(np.diff(line_starts[:-1] // _CALL_CHARS, prepend=-1))] - 1
-        counts = []
-        for start, stop in pairwise([*calls.tolist(), len(listed)]):
+        calls, counts = _call_edges(line_starts), []
+        for start, stop in pairwise(calls):
             found = list(filter(self._wanted, self._tokenize(listed[start : stop + 1])))
             begins += map(Morpheme.begin, found)
             ends += map(Morpheme.end, found)
             parts += map(Morpheme.part_of_speech_id, found)
             forms += map(Morpheme.normalized_form, found)
             counts.append(len(found))
-        shifts = np.repeat(calls, counts)
+        shifts = np.repeat(calls[:-1], counts)
         return ints(begins) + shifts, ints(ends) + shifts, ints(parts), forms
 
     def _numbered(self, forms: list[str]) -> Ints:
@@ -148,6 +147,15 @@ class _Reader(threading.local):
         if (size := self._size + len(found)) > len(self._morphemes):
             self._morphemes = np.concatenate([self._morphemes[: self._size], np.empty(size, _MORPHEME)])
         self._morphemes[self._size : size], self._size = found, size
+
+
+def _call_edges(line_starts: Ints) -> list[int]:
+    """Line breaks that part the lines into runs which Sudachi can take in one call."""
+    breaks = (line_starts - 1).tolist()
+    calls = breaks[:1]
+    while calls[-1] < breaks[-1]:
+        calls.append(breaks[bisect_right(breaks, calls[-1] + LONGEST_SENTENCE + 1) - 1])
+    return calls
 
 
 _reader = functools.lru_cache(maxsize=4)(_Reader)
