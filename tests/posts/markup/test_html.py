@@ -27,6 +27,10 @@ from kugiri.posts.markup.html import read_html
         ("<ruby><rb>蜜<rt>み<rb>柑<rt>かん</ruby>を剥く", "蜜柑を剥く"),
         ("<style>p{}</style>雨<script>a('</p>広告')</script><!-- 下書き --><noscript>注意</noscript>", "雨"),
         ("<p hidden>隠</p><p style='display: none'>隠</p><svg><title>絵</title><text>字</text></svg>雨", "雨"),
+        ("晴れ<img alt='☀️'>家族<img alt='👨‍👩‍👧'><img alt='庭の写真'><img alt='1'>", "晴れ☀️家族👨‍👩‍👧"),
+        ("晴れた<img src='/emoji/1.gif' alt='太陽'>歩いた<img class='emoji'><br>寝た", "晴れた\n歩いた\n寝た"),
+        ("ケーキ<img src='/emoji/1.gif'>を焼いた<img class='emoji'>。", "ケーキを焼いた。"),
+        ("<i class='material-icons'>home</i><i class='icon' aria-hidden='true'>star</i>雨", "雨"),
         ("<meta charset='euc-jp'>雨", "雨"),
     ],
 )

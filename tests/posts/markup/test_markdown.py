@@ -58,3 +58,19 @@ def test_a_small_source_of_huge_tables_is_refused():
 
 def test_a_row_of_open_brackets_is_text():
     assert read_markdown("[" * 200_000).text == "[" * 200_000
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("今日は**『雪国』**を読んだ。", "今日は『雪国』を読んだ。"),
+        ("`**「雪」**` と 2 ** 3 と 4 ** 5", "**「雪」** と 2 ** 3 と 4 ** 5"),
+        (":::message alert\n雨に注意。\n:::\n\n:::details 続き\n雪。\n:::", "雨に注意。\n\n続き\n雪。"),
+        ('雨。{{< figure src="a.png" >}}\n\n{{% note %}}雪。{{% /note %}}{% include a.html %}', "雨。\n\n雪。"),
+        ("[:contents]\n\n[f:id:niwa:20270102090000p:plain]雨。[https://a.example/:title=庭]", "雨。庭"),
+        ("@[card](https://a.example/)\n雨。", "雨。"),
+        ("```\n:::message\n{{< a >}}\n```\n`[:contents]`", ":::message\n{{< a >}}\n\n[:contents]"),
+    ],
+)
+def test_the_hosts_own_markup_is_dropped_but_not_from_code(source, text):
+    assert read_markdown(source).text == text

@@ -5,95 +5,173 @@ rules tuned to long articles: on a short Japanese post they lose rules and lists
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from operator import attrgetter
 
+from kugiri.posts.markup.furniture import furniture_elements, is_link_box, is_notice, pointers
 from kugiri.posts.markup.layout import BLOCKS, CELLS, HEADINGS, LISTS, PREFORMATTED
-from kugiri.posts.markup.page import Element, elements_of, outermost, without
+from kugiri.posts.markup.page import Element, elements_of, lines_of, outermost, without, without_lines
 from kugiri.posts.markup.tags import End, Start, Token
 
-BODY_NAMES = re.compile(r"\b(entry|article|post|blog|news|story) ?(body|content|text)\b|\bhonbun\b")
+BODY_NAMES = re.compile(r"\b(entry|article|post|blog|news|story) ?(detail )?(body|content|text)\b|\bhonbun\b")
 FOLDED_NAMES = re.compile(r"\b(entry|article) ?(body )?more\b")  # what 続きを読む opens
-FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "dialog"})
-FURNITURE_NAMES = re.compile(
-    r"\b(comments|comment (list|area|form)|trackbacks?|disqus|respond|side ?bar\d*|navigation|complementary"
-    r"|contentinfo|breadcrumbs?|pankuzu|topic ?path|related|relatedposts|share|sharing|social|sns|pager|pagination"
-    r"|page ?top|toc|tags|posted|(entry|post|article) (meta|footer)|ads?|adsense|advert\w*|sponsored|screen reader)\b"
-)
-# Within an article these may name a part of it: a menu, a ranking, a speech balloon.
-OUTER_FURNITURE_NAMES = re.compile(
-    r"\b(comment|side|side(menu|nav)|[gl]?navi?|menu|footer|copyright|recommend\w*|ranking|popular|profile|banner"
-    r"|cookies?|modal|popup|dialog|newsletter|widget area)\b"
-)
+LEAD_NAMES = re.compile(r"\b(lead|lede|summary|abstract|intro\w*|standfirst)\b")
 CONTAINERS = (BLOCKS - HEADINGS - LISTS - PREFORMATTED - {"p", "blockquote"}) | CELLS | {"body", "html"}
+LABEL_TAGS = frozenset({"div", "header", "time", "span"})
 NEARLY_ALL = 0.9
+MOST = 0.7
+LONGEST_LABEL = 40
 
 text_of, score_of = attrgetter("text"), attrgetter("score")
 
 
-def find_article(tokens: Sequence[Token]) -> list[Token]:
-    page = without(tokens, _furniture(elements_of(tokens)))
+def find_article(tokens: Sequence[Token], title: str) -> list[Token]:
+    page = _without_furniture(tokens)
     elements = elements_of(page)
-    containers = [element for element in elements if element.tag in CONTAINERS]
-    if not containers:
+    best = max((element for element in elements if element.tag in CONTAINERS), key=score_of, default=None)
+    if best is None or not best.text:
         return page
-    best = max(containers, key=score_of)
-    if not best.text:
-        return page
-    tightest = [inner for inner in containers if inner.is_in(best) and inner.score >= NEARLY_ALL * best.score][-1]
     article: list[Token] = []
-    for part in _marked_parts(elements, best) or [tightest]:
+    for part in _parts(elements, best):
         article += [Start("div", {}), *page[part.start : part.stop], End("div")]
-    return without(article, filter(_is_link_list, elements_of(article)))
+    elements = elements_of(article)
+    size = sum(part.size for part in outermost(elements))
+    article = without(article, (element for element in elements if is_link_box(element) and element.size < size))
+    lines = lines_of(article)
+    repeats_title = len(lines) > 1 and lines[0].is_heading and _is_much_like(lines[0].text, title)
+    return without_lines(article, [*lines[:repeats_title], *pointers(lines)])
 
 
-def _marks(elements: list[Element]) -> Iterator[list[Element]]:
-    """What the page itself calls its article, the most telling kind of mark first."""
-    yield [element for element in elements if BODY_NAMES.search(element.names)]
-    yield [element for element in elements if element.tag == "article"]
-    yield [element for element in elements if element.tag == "main"]
+def _is_much_like(headline: str, title: str) -> bool:
+    pairs = set(pairwise("".join(headline.split())))
+    return len(pairs & set(pairwise("".join(title.split())))) > MOST * len(pairs)
 
 
-def _marked_parts(elements: list[Element], best: Element) -> list[Element]:
-    for marked in _marks(elements):
-        main = max(marked, key=text_of, default=None)
-        if main is None or main.text <= best.score / 4:
-            continue
-        if not BODY_NAMES.search(main.names):
-            return [main]
-        # A post may be folded into parts, and a diary shows several days. Teasers are shorter.
-        return outermost(
-            element
-            for element in elements
-            if (element.names == main.names and element.text >= main.text / 5) or FOLDED_NAMES.search(element.names)
-        )
-    return []
-
-
-def _furniture(elements: list[Element]) -> Iterator[Element]:
-    """Menus, side bars, comments and the like, unless they wrap the article."""
+def _without_furniture(tokens: Sequence[Token]) -> list[Token]:
+    elements = elements_of(tokens)
     page_text = sum(element.text for element in outermost(elements))
     landmarks = [max(marked, key=text_of) for marked in _marks(elements) if marked]
     # Teasers in a side bar are marked as articles too, but are small.
     landmarks = [landmark for landmark in landmarks if landmark.text > page_text / 4 or landmark.tag == "main"]
     bodies = [landmark for landmark in landmarks if BODY_NAMES.search(landmark.names)]
-    code_stop = section_stop = 0
-    for element in elements:
-        if element.tag in ("pre", "code"):  # highlighters name their spans too
-            code_stop = max(code_stop, element.stop)
-        elif element.tag in ("article", "main", "section"):
-            section_stop = max(section_stop, element.stop)
-        if element.start < code_stop or element.tag in HEADINGS or element.tag in ("html", "body"):
+    page = without(tokens, furniture_elements(elements, landmarks, bodies))
+    page = without_lines(page, filter(is_notice, lines_of(page)))
+    if not any(element.tag == "noscript" and element.size for element in elements):
+        return page
+    # A page that is drawn by script may give its article in <noscript>. On any other, that holds no text of its own.
+    elements = elements_of(page)
+    prose = sum(element.sentences + element.text for element in outermost(elements))
+    return without(
+        page, (each for each in elements if each.tag == "noscript" and each.sentences + each.text <= prose / 2)
+    )
+
+
+def _marks(elements: list[Element]) -> Iterator[list[Element]]:
+    """What the page itself calls its article, the most telling kind of mark first."""
+    yield [element for element in elements if element.names and BODY_NAMES.search(element.names)]
+    yield [element for element in elements if element.tag == "article"]
+    yield [element for element in elements if element.tag == "main"]
+
+
+def _parts(elements: list[Element], best: Element) -> list[Element]:
+    """The elements that make up the article, in order. `best` is the one with the most prose against links."""
+    for marked in _marks(elements):
+        main = max(marked, key=text_of, default=None)
+        if main is None or main.text <= best.score / 4:
             continue
-        is_furniture = (
-            element.tag in FURNITURE_TAGS
-            or (element.tag == "header" and element.start >= section_stop)
-            or FURNITURE_NAMES.search(element.names)
-            or (OUTER_FURNITURE_NAMES.search(element.names) and not any(map(element.is_in, bodies)))
-        )
-        if is_furniture and element.text < 0.97 * page_text and not any(mark.is_in(element) for mark in landmarks):
-            yield element
+        if BODY_NAMES.search(main.names) and main.tag not in ("article", "main", "body"):
+            parts = _body_parts(elements, main)
+            return _lead(elements, parts[0]) + parts
+        return _around_core(elements, main)
+    inner = (each for each in elements if each.tag in CONTAINERS and each.is_in(best))
+    tightest = [each for each in inner if each.score >= NEARLY_ALL * best.score][-1]
+    return _lead(elements, tightest) + _with_twins(elements, tightest)
 
 
-def _is_link_list(element: Element) -> bool:
-    return element.tag in LISTS and element.links > 10 * element.text
+def _body_parts(elements: list[Element], main: Element) -> list[Element]:
+    """A body may be folded, or split around an advertisement, and a diary shows several days."""
+    ancestors = main.ancestors()
+    home = next((each for each in ancestors if each.tag == "article"), ancestors[:2][-1] if ancestors else main)
+    parts = outermost(
+        element
+        for element in elements
+        if FOLDED_NAMES.search(element.names)
+        or (_kind(element) == _kind(main) and (element.is_in(home) or element.text >= main.text / 5))  # else a teaser
+        or (element.parent is main.parent and BODY_NAMES.search(element.names) and element.sentences)
+    )
+    between = (
+        each for each in elements if each.parent is main.parent and parts[0].start < each.start < parts[-1].start
+    )
+    kept = {*parts, *(each for each in between if each.tag in HEADINGS or _is_content(each))}
+    return outermost(sorted(kept, key=attrgetter("start")))
+
+
+def _with_twins(elements: list[Element], part: Element) -> list[Element]:
+    """A neighbour of the same tag and class is more of the same body, however short."""
+    return [each for each in elements if each is part or (part.names and _is_twin(each, part) and _is_content(each))]
+
+
+def _is_twin(one: Element, other: Element) -> bool:
+    return one.parent is other.parent and _kind(one) == _kind(other)
+
+
+def _kind(element: Element) -> tuple[str, str]:
+    """The same for the parts `body1` and `body2`."""
+    return element.tag, re.sub(r"\d+", "", element.names)
+
+
+def _around_core(elements: list[Element], scope: Element) -> list[Element]:
+    """An <article> or <main> also holds a byline, tools and prompts. Its core is kept whole, and the rest is sifted."""
+    inside = [each for each in elements if each.is_in(scope)]
+    cores = (each for each in inside if each.tag in CONTAINERS)
+    core = [scope, *(each for each in cores if each.sentences > MOST * scope.sentences and each.text > scope.text / 2)][
+        -1
+    ]
+    above = {each for each in core.ancestors() if each.is_in(scope)}
+    headline = next((each for each in inside if each.tag == "h1" and each.start < core.start), None)
+    if headline:
+        above.update(each for each in headline.ancestors() if each.is_in(scope))
+    beside = [each for each in inside if each.parent in above and each not in above]
+    if sum(each.size for each in beside) < scope.size - LONGEST_LABEL / 4:  # text stands loose between them
+        return [scope]
+    # Above the headline, whatever has a link or a button is a banner.
+    beside = [each for each in beside if each.start >= (headline or scope).start or not (each.links or each.controls)]
+    kinds = Counter(map(_kind, beside))
+    return [
+        each
+        for each in beside
+        if each.tag in HEADINGS
+        or each.parent is core
+        or _is_twin(each, core)
+        or _is_content(each)
+        or (kinds[_kind(each)] > 2 and not each.controls)  # some editors make a <div> of every line
+    ]
+
+
+def _lead(elements: list[Element], body: Element) -> list[Element]:
+    """The prose between the headline and the body."""
+    article = next((each for each in body.ancestors() if each.tag == "article"), None)
+    before = [each for each in elements if each.stop <= body.start and (not article or each.is_in(article))]
+    headings = [each for each in before if each.tag in HEADINGS and each.size]
+    if not headings and not article:
+        return []
+    start = (headings[0].stop if headings else article.start) if article else headings[-1].stop
+    stretch = [each for each in before if each.start >= start and each.size]
+    if sum(each.links for each in outermost(stretch)) > 3 * LONGEST_LABEL:  # that was the site's name, above its menu
+        return []
+    blocks = (each for each in stretch if each.tag in BLOCKS and each.links < each.size / 2)
+    return outermost(each for each in blocks if each.sentences > MOST * each.size or _is_named_lead(each))
+
+
+def _is_named_lead(element: Element) -> bool:
+    """Themes give the same names to a line of dates and tags, which has no punctuation."""
+    return element.text > element.size / 2 and bool(LEAD_NAMES.search(element.names))
+
+
+def _is_content(element: Element) -> bool:
+    if element.sentences > element.size / 2 or _is_named_lead(element):
+        return True
+    is_plain = not element.controls and element.links <= element.size / 10
+    return is_plain and (element.size > LONGEST_LABEL or element.tag not in LABEL_TAGS)

@@ -3,6 +3,7 @@
 import re
 
 from kugiri.posts.markup.article import find_article
+from kugiri.posts.markup.host_markup import without_shortcodes
 from kugiri.posts.markup.layout import Document, lay_out
 from kugiri.posts.markup.tags import parse_tags
 
@@ -12,9 +13,14 @@ PAGE_TAG = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE
 def read_html(html: str) -> Document:
     if not PAGE_TAG.search(html):
         return read_fragment(html)
-    tokens, title = parse_tags(html)
-    return lay_out(find_article(tokens))._replace(title=" ".join(title.split()) or None)
+    tokens, title = parse_tags(html, with_noscript=True)
+    return lay_out(find_article(tokens, title))._replace(title=" ".join(title.split()) or None)
 
 
 def read_fragment(html: str) -> Document:
     return lay_out(parse_tags(html)[0])
+
+
+def read_stored_body(html: str, *, keeps_lines: bool) -> Document:
+    """A post as a blog's database holds it, before the host has expanded its shortcodes."""
+    return lay_out(parse_tags(without_shortcodes(html))[0], keeps_lines=keeps_lines)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kugiri.posts.limits import MAX_POST_CHARS, too_large
-from kugiri.posts.markup.tags import End, Start, Token
+from kugiri.posts.markup.tags import PICTOGRAM, End, Start, Token
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
@@ -19,6 +19,7 @@ BLOCKS |= {"details", "summary", "dialog", "form", "fieldset", "legend"}
 BREAKING = BLOCKS | LINES | {"br"}
 
 WORDS = re.compile(r"([ \t\n\r\f]*+)([^ \t\n\r\f]*+)")
+NO_SENTENCE_START = "。、！？!?…」』）)をが"
 LINE, PARAGRAPH = 1, 2  # line breaks
 
 
@@ -44,6 +45,8 @@ def lay_out(tokens: Sequence[Token], *, keeps_lines: bool = False) -> Document:
         tag, step = token.tag, -1 if isinstance(token, End) else 1
         if tag == "br":
             writer.breaks += step > 0
+        elif tag == PICTOGRAM:
+            writer.after_pictogram = True
         elif tag in CELLS:
             writer.gap = " "
         elif tag in LINES or (tag in LISTS and items):
@@ -67,7 +70,7 @@ class _Writer:
         self.heading_offsets: list[int] = []
         self.breaks = 0
         self.gap = ""  # a space, or a line end in the source
-        self.in_heading = self.after_rule = False
+        self.in_heading = self.after_rule = self.after_pictogram = False
         self._length = 0
 
     def write(self, text: str, keeps_lines: bool) -> None:
@@ -94,13 +97,15 @@ class _Writer:
             self.in_heading = self.after_rule = False
         self.parts.append(word)
         self._length += len(word)
-        self.breaks, self.gap = 0, ""
+        self.breaks, self.gap, self.after_pictogram = 0, "", False
         if self._length > MAX_POST_CHARS:
             raise too_large("the text", MAX_POST_CHARS, "characters")
 
     def _separator(self, word: str) -> str:
         if self.breaks:
             return "\n" * self.breaks
+        if self.after_pictogram and word[0] not in NO_SENTENCE_START:
+            return "\n"  # bloggers end a sentence with one, in place of a full stop
         if self.gap == "\n" and _is_wide(self.parts[-1][-1]) and _is_wide(word[0]):
             return ""  # source wrapped inside Japanese text: a space would split a word
         return " " if self.gap else ""

@@ -5,6 +5,7 @@ import re
 import pyromark
 
 from kugiri.posts.limits import MAX_POST_CHARS, MAX_TAGS, too_large
+from kugiri.posts.markup.host_markup import without_host_markdown
 from kugiri.posts.markup.layout import Document, lay_out
 from kugiri.posts.markup.tags import parse_tags
 
@@ -13,7 +14,10 @@ FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*+\n(\s*+(?:#[^\n]*+\s*+)*+[\w-]++ *[:=].*?\n)\1[ \t]*+$",
     re.ASCII | re.DOTALL | re.MULTILINE,
 )
-TITLE = re.compile(r"""^title *[:=][ \t]*+(["']?)(.+)\1[ \t]*$""", re.MULTILINE)
+SETTING = re.compile(r"""^(\w++) *+[:=][ \t]*+(.*)$""", re.MULTILINE)
+# CommonMark sees no emphasis where Japanese punctuation touches the marks, as in これは**「下ごしらえ」**の話.
+UNPARSED_MARKS = re.compile(r"(\*\*|~~)(?=[^\s*~])((?:(?!\1).){1,500}+)(?<!\s)\1")
+CODE_ELEMENT = r"<code[\s>].*?(?:</code>|\Z)"
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH | pyromark.Options.ENABLE_FOOTNOTES
 
 
@@ -23,11 +27,25 @@ def read_markdown(source: str) -> Document:
         raise too_large("the Markdown", MAX_POST_CHARS, "characters")
     if _most_table_cells(source) > MAX_TAGS:
         raise too_large("the Markdown", MAX_TAGS, "table cells")
-    title = None
-    if front_matter := FRONT_MATTER.match(source):
-        source, title = source[front_matter.end() :], TITLE.search(front_matter[2])
-    tokens, _ = parse_tags(pyromark.html(source, options=OPTIONS))
-    return lay_out(tokens, keeps_lines=True)._replace(title=title[2].strip() if title else None)
+    settings, body = split_front_matter(source)
+    html = pyromark.html(without_host_markdown(body), options=OPTIONS)
+    parts = re.split(f"({CODE_ELEMENT})", html, flags=re.DOTALL)
+    parts[::2] = [
+        UNPARSED_MARKS.sub(lambda found: found[0] if found[2].isascii() else found[2], part) for part in parts[::2]
+    ]
+    return lay_out(parse_tags("".join(parts))[0], keeps_lines=True)._replace(title=settings.get("title") or None)
+
+
+def split_front_matter(source: str) -> tuple[dict[str, str], str]:
+    """The settings that stand on one line each, and the text that follows them."""
+    if not (front_matter := FRONT_MATTER.match(source)):
+        return {}, source
+    settings = {name.lower(): _unquoted(value.strip()) for name, value in reversed(SETTING.findall(front_matter[2]))}
+    return settings, source[front_matter.end() :]
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1].strip() if value[:1] in ("'", '"') and value.endswith(value[0]) else value
 
 
 def _most_table_cells(source: str) -> int:

@@ -1,28 +1,35 @@
-"""The elements of a page, and how much prose each holds."""
+"""The elements and lines of a page, and how much prose each holds."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 
-from kugiri.posts.markup.layout import BLOCKS, BREAKING, CELLS
-from kugiri.posts.markup.tags import End, Start, Token
+from kugiri.posts.markup.layout import BLOCKS, BREAKING, CELLS, HEADINGS, PREFORMATTED
+from kugiri.posts.markup.tags import CONTROLS, End, Start, Token
 
-SENTENCE_MARK = re.compile(r"[。、！？．，]|[.!?](?:\s|$)")
+PUNCTUATION = re.compile(r"[。、！？．，]|[.!?](?:\s|$)")
+SENTENCE_END = re.compile(r"[。．｡]|[ぁ-ん][！？!?♪…]|[a-z]{2}[.!?](?:\s|$)")
 WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 NOT_OWN_NAMES = ("tag-", "category-", "has-", "with-", "no-", "is-")  # the post's subjects, or what is beside it
+LINE_ENDS = BREAKING | CELLS
 
 
 @dataclass(slots=True, eq=False)
 class Element:
-    """The tokens from `start` up to `stop`."""
+    """The tokens from `start` up to `stop`. Sizes are in characters, white space aside."""
 
     tag: str
     names: str  # its id, class, itemprop and role, as lower-case words
     start: int
+    parent: "Element | None"
     stop: int = 0
-    text: float = 0  # characters outside links, weighed by how much they look like prose
+    size: int = 0
     links: int = 0
+    sentences: int = 0  # the size of its lines that hold a whole sentence
+    text: float = 0  # the size outside links, weighed by how much it looks like prose
+    lines: int = 0
+    controls: int = 0  # how many buttons and form fields it has
 
     @property
     def score(self) -> float:
@@ -32,20 +39,69 @@ class Element:
     def is_in(self, other: "Element") -> bool:
         return other.start <= self.start < other.stop
 
+    def ancestors(self) -> list["Element"]:
+        """The nearest first."""
+        found, element = [], self.parent
+        while element:
+            found.append(element)
+            element = element.parent
+        return found
+
+
+@dataclass(slots=True)
+class Line:
+    """The text between two breaks."""
+
+    places: list[int] = field(default_factory=list)  # of its tokens
+    text: str = ""
+    unlinked: str = ""  # the part of it that is in no link
+    is_heading: bool = False
+    is_code: bool = False
+    is_caption: bool = False
+
+
+def lines_of(tokens: Sequence[Token]) -> list[Line]:
+    lines: list[Line] = []
+    places: list[int] = []
+    whole: list[str] = []
+    unlinked: list[str] = []
+    in_link, headings, code, captions = False, 0, 0, 0
+    for place, token in enumerate([*tokens, End("p")]):
+        if isinstance(token, str):
+            if token and not token.isspace():
+                places.append(place)
+                whole.append(token)
+                unlinked.append("" if in_link else token)
+        elif token.tag == "a":
+            in_link = isinstance(token, Start) and "href" in token.attributes
+        elif token.tag in LINE_ENDS:
+            if places:
+                lines.append(Line(places, _squeezed(whole), _squeezed(unlinked), headings > 0, code > 0, captions > 0))
+                places, whole, unlinked = [], [], []
+            step = 1 if isinstance(token, Start) else -1
+            headings += step * (token.tag in HEADINGS)
+            code += step * (token.tag in PREFORMATTED)
+            captions += step * (token.tag == "figcaption")
+    return lines
+
 
 def elements_of(tokens: Sequence[Token]) -> list[Element]:
     """In document order."""
-    text, links = _running_totals(tokens)
+    sizes, links, sentences, text, lines = _running_totals(tokens)
     elements: list[Element] = []
-    still_open: list[Element] = []
-    for index, token in enumerate(tokens):
+    current, controls = None, 0
+    for place, token in enumerate(tokens):
         if isinstance(token, Start):
-            elements.append(Element(token.tag, _names(token), index))
-            still_open.append(elements[-1])
-        elif isinstance(token, End):
-            element = still_open.pop()
-            element.stop = index + 1
-            element.text, element.links = text[index] - text[element.start], links[index] - links[element.start]
+            current = Element(token.tag, _names(token) if token.attributes else "", place, current, controls=-controls)
+            elements.append(current)
+            controls += token.tag in CONTROLS
+        elif isinstance(token, End) and current:
+            start, current.stop = current.start, place + 1
+            current.controls += controls
+            if size := sizes[place] - sizes[start]:
+                current.size, current.links, current.text = size, links[place] - links[start], text[place] - text[start]
+                current.sentences, current.lines = sentences[place] - sentences[start], lines[place] - lines[start]
+            current = current.parent
     return elements
 
 
@@ -68,31 +124,46 @@ def without(tokens: Sequence[Token], elements: Iterable[Element]) -> list[Token]
     return [*kept, *tokens[position:]]
 
 
-def _running_totals(tokens: Sequence[Token]) -> tuple[list[float], list[int]]:
-    text, links = [0.0] * len(tokens), [0] * len(tokens)
-    line: list[int] = []
-    in_link = is_prose = False
-    for index, token in enumerate([*tokens, End("p")]):
-        if isinstance(token, str):
-            length = 0 if token.isspace() else len(token) - sum(map(token.count, " \t\n"))
-            if in_link:
-                links[index] = length
-            else:
-                text[index] = length
-                line.append(index)
-                is_prose = is_prose or bool(SENTENCE_MARK.search(token))
-        elif token.tag == "a":
-            in_link = isinstance(token, Start) and "href" in token.attributes
-        elif token.tag in BREAKING or token.tag in CELLS:
-            for place in [] if is_prose else line:
-                text[place] /= 3  # a line without punctuation is as often a label as a sentence
-            line, is_prose = [], False
-    return list(accumulate(text)), list(accumulate(links))
+def without_lines(tokens: Sequence[Token], lines: Iterable[Line]) -> list[Token]:
+    """A line takes the <br> that ends it along."""
+    dropped: set[int] = set()
+    for line in lines:
+        dropped.update(line.places)
+        after = line.places[-1] + 1
+        while after < len(tokens) and not (isinstance(token := tokens[after], Start | End) and token.tag in LINE_ENDS):
+            after += 1
+        if after < len(tokens) and isinstance(token, Start) and token.tag == "br":
+            dropped.update((after, after + 1))
+    return [token for place, token in enumerate(tokens) if place not in dropped]
+
+
+def _squeezed(parts: list[str]) -> str:
+    return " ".join("".join(parts).split())
+
+
+def _running_totals(tokens: Sequence[Token]) -> tuple[list[int], list[int], list[int], list[float], list[int]]:
+    """Up to each token: characters, those in links, those in sentences, weighed text, and lines."""
+    sizes, links, sentences, lines = ([0] * len(tokens) for _ in range(4))
+    text = [0.0] * len(tokens)
+    for line in lines_of(tokens):
+        weight = 1 if PUNCTUATION.search(line.unlinked) else 1 / 3  # without it, a line is as often a label
+        is_sentence = not line.is_heading and bool(SENTENCE_END.search(line.unlinked))
+        linked = 1 - len(line.unlinked) / len(line.text)
+        lines[line.places[0]] = 1
+        for place in line.places:
+            sizes[place] = size = len("".join(str(tokens[place]).split()))
+            links[place], text[place] = round(size * linked), size * (1 - linked) * weight
+            sentences[place] = size * is_sentence
+    return (
+        list(accumulate(sizes)),
+        list(accumulate(links)),
+        list(accumulate(sentences)),
+        list(accumulate(text)),
+        list(accumulate(lines)),
+    )
 
 
 def _names(start: Start) -> str:
-    if not start.attributes:
-        return ""
     if start.attributes.get("href", "").lower() in ("#top", "#pagetop", "#page-top", "#page_top"):
         return "page top"
     names = " ".join(start.attributes.get(name, "") for name in ("id", "class", "itemprop", "role")).split()

@@ -10,10 +10,17 @@ from lxml import etree
 from kugiri.posts.limits import MAX_MESSAGE_BYTES, MAX_TAG_DEPTH, MAX_TAGS, too_deep, too_large
 
 RUBY_READINGS = frozenset({"rt", "rp", "rtc"})
-UNSEEN = RUBY_READINGS | {"script", "style", "title", "template", "noscript", "noembed", "noframes", "iframe"}
-UNSEEN |= {"canvas", "audio", "video", "object", "annotation", "select", "datalist", "textarea", "button"}
+UNSEEN = RUBY_READINGS | {"script", "style", "title", "template", "noembed", "noframes", "iframe"}
+CONTROLS = frozenset({"button", "input", "select", "textarea"})  # their tags are kept, but not their words
+UNSEEN |= CONTROLS | {"canvas", "audio", "video", "object", "annotation", "datalist"}
 UNSEEN |= {"text", "desc", "metadata"}  # the words of an <svg>, which would hide all that follows if left open
 HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+ICON_FONT = re.compile(r"\b(?:material|google)-(?:icons|symbols)|\bmat-icon\b")  # draws a picture from an English word
+EMOJI = re.compile(
+    "(?:[#*0-9]\ufe0f?\u20e3|[\xa9\xae\u200d\u203c-\u2bff\u3030\u303d\u3297\u3299\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f]){1,12}"
+)
+PICTOGRAM_HINT = re.compile(r"emoji|emoticon|smiley|smilies|/char\d?/|/images_e/|fc2\.com/image/[eiv]/", re.IGNORECASE)
+PICTOGRAM = "pictogram"  # the tag that we give to a small picture that stands for an emoji and names none
 REPAIRS = (
     (re.compile(r"<(?=[A-Za-z][A-Za-z0-9]{0,20}+[^\0-\x7f\s])"), "&lt;"),  # <DVD版> is text
     (re.compile(r"<(?:wbr|embed|source|track)(?:[\s/][^<>]*+)?>", re.I), ""),  # libxml2 awaits their end tags
@@ -35,7 +42,7 @@ class End(NamedTuple):
 Token = Start | End | str
 
 
-def parse_tags(html: str) -> tuple[list[Token], str]:
+def parse_tags(html: str, *, with_noscript: bool = False) -> tuple[list[Token], str]:
     """The visible tokens, in which every Start has its End, and the text of <title>."""
     if len(html.encode()) > MAX_MESSAGE_BYTES:
         raise too_large("the markup", MAX_MESSAGE_BYTES, "bytes")
@@ -44,7 +51,7 @@ def parse_tags(html: str) -> tuple[list[Token], str]:
     for pattern, replacement in REPAIRS:
         html = pattern.sub(replacement, html)
     source = join_surrogate_references(html).replace("\0", "").encode()
-    collector = _Collector()
+    collector = _Collector(UNSEEN if with_noscript else UNSEEN | {"noscript"})
     # No tree is built: libxml2 takes quadratic time to give one element many attributes.
     etree.fromstring(source or b" ", etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True))
     return collector.tokens, "".join(collector.title)
@@ -62,7 +69,8 @@ def join_surrogate_references(markup: str) -> str:
 class _Collector:
     """A parser target: lxml calls it for each tag and each run of text."""
 
-    def __init__(self) -> None:
+    def __init__(self, unseen: frozenset[str]) -> None:
+        self._unseen = unseen
         self.tokens: list[Token] = []
         self.title: list[str] = []
         self._open: list[tuple[str, bool]] = [("", True)]  # each tag, and whether its content is seen
@@ -77,7 +85,13 @@ class _Collector:
             seen = self._is_ruby_seen
         elif tag in RUBY_READINGS and parent not in RUBY_READINGS:
             self._is_ruby_seen = seen
-        if tag in UNSEEN or (attributes and tag not in ("html", "body") and _is_hidden(attributes)):
+        if attributes and tag not in ("html", "body") and _is_hidden(attributes):
+            seen = False
+        elif seen and tag == "img":
+            self._add_image(attributes)
+        elif seen and tag in CONTROLS and attributes.get("type") != "hidden":
+            self._add_empty(tag)
+        if tag in self._unseen:
             seen = False
         self._open.append((tag, seen))
         if seen:
@@ -101,6 +115,16 @@ class _Collector:
             self.end("")
         self._end_text()
 
+    def _add_image(self, attributes: Mapping[str, str]) -> None:
+        if EMOJI.fullmatch(alt := attributes.get("alt", "").strip()):
+            self._text.append(alt)
+        elif PICTOGRAM_HINT.search(f"{attributes.get('class', '')} {attributes.get('src', '')[:200]}"):
+            self._add_empty(PICTOGRAM)
+
+    def _add_empty(self, tag: str) -> None:
+        for token in _shared(tag):
+            self._add(token)
+
     def _add(self, token: Token) -> None:
         self._end_text()
         self.tokens.append(token)
@@ -117,4 +141,8 @@ def _shared(tag: str) -> tuple[Start, End]:
 
 
 def _is_hidden(attributes: Mapping[str, str]) -> bool:
+    if "class" in attributes and (
+        ICON_FONT.search(names := attributes["class"]) or ("icon" in names and attributes.get("aria-hidden") == "true")
+    ):
+        return True
     return "hidden" in attributes or ("style" in attributes and bool(HIDING_STYLE.search(attributes["style"])))
