@@ -1,11 +1,17 @@
+import codecs
+import csv
+import io
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from kugiri.cli.main import kugiri
@@ -89,3 +95,47 @@ def test_an_interrupt_while_the_pipe_is_open_ends_cleanly_and_a_narrow_encoding_
         process.send_signal(signal.SIGINT)
         assert process.wait() == 1
         assert b"Fatal" not in process.stderr.read()
+
+
+def table_of(*posts):
+    result = segment("-", "--csv", input="".join(json.dumps(post) + "\n" for post in posts))
+    assert result.stdout_bytes.startswith(codecs.BOM_UTF8)
+    return list(csv.DictReader(io.StringIO(result.stdout_bytes.decode("utf-8-sig"), newline=""))), result.stderr
+
+
+def test_csv_has_a_row_for_each_segment():
+    (first, second), _ = table_of({"id": "a", "text": TEXT, "title": '朝,"夜"', "date": "2027/1/2", "n": 1})
+    assert first["text"] + second["text"] == TEXT
+    assert (first["end"], first["confidence"]) == (second["start"], "")
+    assert 0 < float(second["confidence"]) <= 1
+    expected = {"post_id": "a", "title": '朝,"夜"', "published_at": "2027-01-02", "segment": "2", "meta": '{"n":1}'}
+    assert second.items() >= expected.items()
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@A1", "\t=1", " \n=1", "＝1+1"])
+def test_no_cell_of_the_csv_is_a_formula(formula):
+    (row,), _ = table_of(dict.fromkeys(("id", "text", "title", "url", "source"), formula))
+    assert {row[column] for column in ("post_id", "text", "title", "url", "source")} == {f"'{formula}"}
+
+
+def test_a_cell_that_excel_would_spill_is_cut_and_that_is_said():
+    (row,), said = table_of({"text": "雨。", "meta": "😀" * 20_000})
+    assert (len(row["meta"].encode("utf-16-le")) // 2, row["meta"][-1]) == (32_766, "…")
+    assert "a cell was cut" in said
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("redirection", "said"),
+    [
+        ("--json >&-", "Error: cannot write: standard output is closed\n"),
+        (">/dev/full", "Error: cannot write: No space left on device\n"),
+        ("--csv | true", ""),
+    ],
+)
+def test_a_closed_or_full_output_gives_no_traceback(redirection, said):
+    if "/dev/full" in redirection and not Path("/dev/full").exists():
+        pytest.skip("this system has no /dev/full")
+    command = f"unset PYTHONUNBUFFERED; {shlex.quote(sys.executable)} -m kugiri segment - {redirection}"
+    done = subprocess.run(command, shell=True, input=TEXT, capture_output=True, text=True)
+    assert (done.stderr, done.returncode) == (said, bool(said))

@@ -7,6 +7,8 @@ import click
 
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import jobs_option, option, segmenting_options
+from kugiri.cli.output import guarded_output
+from kugiri.cli.spreadsheet import csv_rows
 from kugiri.cli.view import show_event
 from kugiri.options import Options
 from kugiri.parallel import cores
@@ -17,19 +19,26 @@ from kugiri.segmenter import Segmenter
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @option("--json", "as_json", is_flag=True, help="Print one event a line, in input order.")
+@option("--csv", "as_csv", is_flag=True, help="Print a table with a row for each segment, which Excel opens.")
 @segmenting_options()
 @post_format_options
 @jobs_option
-def segment(files: tuple[str, ...], as_json: bool, options: Options, post_format: PostFormat, jobs: int | None) -> None:
+@guarded_output()
+def segment(
+    files: tuple[str, ...], as_json: bool, as_csv: bool, options: Options, post_format: PostFormat, jobs: int | None
+) -> None:
     """Segment the posts in files, folders or - (standard input)."""
+    if as_json and as_csv:
+        raise click.UsageError("choose one of --json and --csv")
     inputs = Inputs(files, post_format)
     live = any(file == "-" or Path(file).is_fifo() for file in files)
-    for event in Segmenter(**vars(options)).segment_many(inputs.posts(), jobs=jobs or cores(), live=live):
-        if as_json:
-            sys.stdout.buffer.write(event.to_json() + b"\n")
+    events = Segmenter(**vars(options)).segment_many(inputs.posts(), jobs=jobs or cores(), live=live)
+    if as_json or as_csv:
+        for data in csv_rows(events) if as_csv else (event.to_json() + b"\n" for event in events):
+            sys.stdout.buffer.write(data)
             if live:
                 sys.stdout.buffer.flush()
-        else:
+    else:
+        for event in events:
             show_event(event)
-    sys.stdout.flush()
     inputs.exit_if_failed()
