@@ -25,6 +25,7 @@ post_format_options = bundle(
     option("--url-field", metavar="FIELD", help="The one that holds its URL."),
     option("--source-field", metavar="FIELD", help="The one that holds its source."),
     option("--date-field", metavar="FIELD", help="The one that holds its date of publication."),
+    option("--posts-field", metavar="FIELD", help="The array of posts in a JSON file, where it has several."),
     option("--plain-text", is_flag=True, help="Take each message or file as plain text, whatever it looks like."),
 )
 
@@ -38,7 +39,7 @@ class Inputs:
         self._failed = False
 
     def __iter__(self) -> Iterator[Record]:
-        for item in read_posts(self._paths, self._format):
+        for item in read_posts(self._paths, self._format, _say):
             if isinstance(item, Problem):
                 self.report(item)
             else:
@@ -46,7 +47,7 @@ class Inputs:
 
     def report(self, problem: Problem) -> None:
         self._failed = True
-        click.echo(printable(str(problem)), err=True)
+        _say(str(problem))
 
     def posts(self) -> Iterator[Post]:
         return (record.post for record in self)
@@ -54,3 +55,7 @@ class Inputs:
     def exit_if_failed(self) -> None:
         if self._failed:
             raise click.exceptions.Exit(1)
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line), err=True)

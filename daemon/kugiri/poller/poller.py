@@ -18,8 +18,9 @@ from kugiri.poller.state import State
 from kugiri.poller.subscriptions import Feed
 from kugiri.posts.decoding import decode_text
 from kugiri.posts.post import Post
-from kugiri.posts.reading import Problem, Record
-from kugiri.posts.reading.feeds import read_feed
+from kugiri.posts.reading import Problem
+from kugiri.posts.reading.feeds.entries import Entry
+from kugiri.posts.reading.feeds.rss_atom import read_rss_or_atom
 
 log = logging.getLogger(__name__)
 
@@ -109,13 +110,13 @@ class FeedPoller:
 
     def _read(self, fetched: Fetched) -> tuple[list[Post], list[Problem]]:
         try:
-            items = list(read_feed(decode_text(fetched.body, fetched.content_type), self._feed.name))
+            items = list(read_rss_or_atom(decode_text(fetched.body, fetched.content_type), self._feed.name))
         except InvalidPostError:
             raise
         except Exception as error:  # a fault of ours that one feed finds must not stop the others
             log.exception("failed on a feed")
             raise InvalidPostError(f"internal error ({type(error).__name__})") from None
-        oldest_first = {item.post.id: item.post for item in reversed(items) if isinstance(item, Record)}
+        oldest_first = {item.post.id: item.post for item in reversed(items) if isinstance(item, Entry)}
         return list(oldest_first.values()), [item for item in items if isinstance(item, Problem)]
 
     async def _send(self, posts: list[Post]) -> int:

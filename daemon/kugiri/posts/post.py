@@ -42,6 +42,7 @@ class PostFormat:
     url_field: str | None = None
     source_field: str | None = None
     date_field: str | None = None
+    posts_field: str | None = None  # the array of posts in a JSON file
 
     def body_places(self) -> list[tuple[str, bool]]:
         """Each path, and whether it holds HTML. Our own fields come last, since `send` and `poll` write those."""

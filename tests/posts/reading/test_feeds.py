@@ -4,7 +4,7 @@ from kugiri.errors import InvalidPostError
 from kugiri.posts.decoding import decode_text
 from kugiri.posts.post import Post
 from kugiri.posts.reading import Problem
-from kugiri.posts.reading.feeds import read_feed
+from kugiri.posts.reading.feeds.rss_atom import read_rss_or_atom
 from tests.support.feeds import item, rss
 
 HTML = "<p><ruby>雨<rt>あめ</rt></ruby>。</p><h2>夜</h2><script>x()</script><p>Q&amp;A</p>"
@@ -33,7 +33,7 @@ FEEDS = {
 
 
 def read(feed, content_type=None):
-    items = read_feed(feed if isinstance(feed, str) else decode_text(feed, content_type), "feed.xml")
+    items = read_rss_or_atom(feed if isinstance(feed, str) else decode_text(feed, content_type), "feed.xml")
     return [item if isinstance(item, Problem) else item.post for item in items]
 
 
@@ -73,6 +73,44 @@ def test_ids_are_distinct_and_outlast_an_edit():
     assert ids("初稿") == ids("改稿")
     assert len(set(ids("初稿"))) == 5
     assert ids("初稿")[0] == "https://blog.example/#7"
+
+
+def test_entries_with_one_title_and_link_get_an_id_each():
+    entries = [f"<item><title>日記</title><link>/</link><description>{body}</description></item>" for body in "雨雪"]
+    assert len({post.id for post in read(rss(*entries))}) == 2
+
+
+def id_of(guid):
+    return read(rss(f"<item><guid isPermaLink='false'>{guid}</guid><title>雨</title></item>"))[0].id
+
+
+@pytest.mark.parametrize("guid", ["post:1", "2027-01-02T09:00:00", "http://localhost/?p=1"])
+def test_an_id_that_another_site_could_have_gets_the_sites_address(guid):
+    assert id_of(guid) == f"https://blog.example/#{guid}"
+
+
+@pytest.mark.parametrize(
+    "guid",
+    [
+        "https://a.example/1",
+        "tag:a,2027:1",
+        "yt:video:a1",
+        "hatenablog://entry/1",
+        "a.example:post:1",
+        f"p:{'3f' * 16}",
+    ],
+)
+def test_a_worldwide_id_is_kept_as_it_is(guid):
+    assert id_of(guid) == guid
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_photos_caption_serves_only_where_there_is_no_text(order):
+    photo = "<media:title>題</media:title><media:description>写真の長い説明</media:description>"
+    own = "<title>朝</title><description>雨</description>"
+    feed = rss(f"<item>{''.join([own, photo][::order])}</item>", f"<item>{photo}</item>")
+    feed = feed.replace("<rss ", '<rss xmlns:media="http://search.yahoo.com/mrss/" ')
+    assert [(post.title, post.text) for post in read(feed)] == [("朝", "雨"), (None, "写真の長い説明")]
 
 
 @pytest.mark.parametrize(
@@ -150,8 +188,8 @@ LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' 
         (rss("<item " + " ".join(f'a{n}="1"' for n in range(1001)) + "/>"), "1,000 attributes"),
         (rss("<a/>" * 500_000), "500,000 tags"),
         (rss("&" * 2_000_001), "2,000,000 ampersands"),
-        ("<html><body>雨</body></html>", "not an RSS or Atom feed"),
-        ("", "not an RSS or Atom feed"),
+        ("<html><body>雨</body></html>", "not an RSS, Atom or JSON feed"),
+        ("", "not an RSS, Atom or JSON feed"),
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )

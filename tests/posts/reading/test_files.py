@@ -1,5 +1,4 @@
 import gzip
-import io
 import json
 import os
 import sys
@@ -9,13 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kugiri.posts.limits import MAX_BAD_POSTS_IN_A_ROW, MAX_MESSAGE_BYTES, MIB
-from kugiri.posts.post import PostFormat
 from kugiri.posts.reading import Problem, Record, read_posts
+from tests.support.exports import blogger, blogger_entry, movable_type_entry, thread_line, wordpress, wordpress_item
 from tests.support.feeds import item, rss
 
 RAIN, SNOW = "朝から雨が降っていた。", "夜には雪に変わった。"
 POSTS = [{"id": 1, "text": RAIN}, {"id": 2, "text": SNOW}]
 LINES = [json.dumps(post, ensure_ascii=False) + "\n" for post in POSTS]
+JSON_FEED = {
+    "version": "https://jsonfeed.org/version/1.1",
+    "items": [{"id": 1, "content_html": f"<p>{RAIN}</p>"}, {"id": 2, "content_text": SNOW}],
+}
 SAMPLES = {
     "a.txt": (f"{RAIN}\n\n{SNOW}\n", [f"{RAIN}\n\n{SNOW}\n"]),
     "a.md": (f"---\ntitle: 冬\n---\n# {RAIN}\n{SNOW}\n", [f"{RAIN}\n\n{SNOW}"]),
@@ -28,6 +31,13 @@ SAMPLES = {
     "a.html": (f"<html>\n<body><nav>目次</nav>\n<p>{RAIN}<br>\n{SNOW}</p></body></html>", [f"{RAIN}\n{SNOW}"]),
     "part.html": (f"<p>{RAIN}</p>\n", [RAIN]),
     "a.xml": (rss(item(1, RAIN), "\n", item(2, SNOW), prolog='<?xml version="1.0"?>\n<!-- x -->'), [RAIN, SNOW]),
+    "a.csv": (f"id,本文\n1,{RAIN}\n2,{SNOW}\n", [RAIN, SNOW]),
+    "wrapped.json": (json.dumps({"message": "OK", "data": {"posts": POSTS}}, ensure_ascii=False), [RAIN, SNOW]),
+    "feed.json": (json.dumps(JSON_FEED, ensure_ascii=False, indent=1), [RAIN, SNOW]),
+    "wordpress.xml": (wordpress(wordpress_item(1, RAIN), wordpress_item(2, SNOW, "draft")), [RAIN]),
+    "blogger.xml": (blogger(blogger_entry(1, SNOW, "settings"), blogger_entry(2, RAIN)), [RAIN]),
+    "export.txt": (movable_type_entry(1, RAIN) + movable_type_entry(2, SNOW), [RAIN, SNOW]),
+    "a.dat": (thread_line(RAIN, "冬") + thread_line(SNOW), [f"{RAIN}\n\n{SNOW}"]),
 }
 SAVINGS = {
     "BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -40,22 +50,6 @@ SAVINGS = {
     "gzip": lambda text: gzip.compress(text.encode()),
     "gzipped UTF-16": lambda text: gzip.compress(text.encode("utf-16")),
 }
-
-
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    """Saves a file and reads it. The name `-` is standard input."""
-    monkeypatch.chdir(tmp_path)
-
-    def read(name, content, **format):
-        data = content.encode() if isinstance(content, str) else content
-        if name == "-":
-            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        else:
-            (tmp_path / name).write_bytes(data)
-        return list(read_posts([name], PostFormat(**format)))
-
-    return read
 
 
 def outline(items):
@@ -152,9 +146,67 @@ def test_a_folder_is_read_in_order_without_what_is_no_post(tmp_path):
         (tmp_path / name).write_text(name)
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     os.mkfifo(tmp_path / "pipe")
-    records = list(read_posts([tmp_path]))
+    (tmp_path / "sitemap.xml").write_text("<urlset/>")
+    (tmp_path / "draft.md").write_text("---\ndraft: true\n---\n下書き")
+    records = list(read_posts([tmp_path], notify=(notices := []).append))
+    assert notices == [
+        f"{tmp_path}/draft.md: left out 1 (draft: 1)",
+        f"{tmp_path}: skipped 7 (hidden, or in no format of ours): "
+        ".hidden.txt, d.png, pipe, sitemap.xml, .git, a_files, sub/loop",
+    ]
     assert outline(records) == ["a.html", "b.txt", "sub/c.md"]
     assert records[1].post.id == str(tmp_path / "b.txt")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "what"),
+    [
+        ("a.pdf", "%PDF-1.7 plain", "a PDF"),
+        ("-", "{\\rtf1 雨}", "an RTF document"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "Office file"),
+        ("a.yaml", "text: 雨", "a .yaml file"),
+        ("a.dat", "1 2 3", "this kind of .dat file"),
+        ("a.opml", "<?xml version='1.0'?><opml/>", "XML that is neither a feed"),
+    ],
+)
+def test_a_file_in_another_format_is_refused_by_name(read, name, content, what):
+    (problem,) = read(name, content)
+    assert what in problem.cause
+
+
+@pytest.mark.parametrize("name", ["diary.2027", "chat.log", "notes v1.final draft"])
+def test_a_name_that_names_no_format_is_text(read, name):
+    assert outline(read(name, RAIN)) == [RAIN]
+
+
+def test_front_matter_gives_the_date_and_a_draft_is_read_where_it_is_named(read):
+    (record,) = read("a.md", "---\ndate: '2027-01-02'\npublished: false\n---\n雨。")
+    assert (record.post.text, record.post.published_at) == ("雨。", "2027-01-02")
+
+
+def test_posts_under_a_key(read, notices):
+    ghost = {"db": [{"data": {"posts": [{"html": RAIN}, {"html": SNOW, "status": "draft"}, 3], "users": [{"id": 1}]}}]}
+    record, problem = read("a.json", json.dumps(ghost))
+    assert (record.post.text, notices) == (RAIN, ["a.json: left out 1 (draft: 1)"])
+    assert problem.cause == "post 3: a post must be a JSON object, not a number"
+    assert read("a.json", '{"count": 0, "articles": []}') == []
+
+
+def test_of_several_arrays_one_must_be_named(read):
+    both = json.dumps({"old": POSTS[:1], "new": POSTS[1:]})
+    assert "name one of `old`, `new` with --posts-field" in read("a.json", both)[0].cause
+    assert outline(read("a.json", both, posts_field="new")) == [SNOW]
+
+
+def test_a_posts_comments_are_not_taken_for_posts(read):
+    assert outline(read("a.json", json.dumps({"body": RAIN, "comments": POSTS}))) == [RAIN]
+    assert "has no `text`" in read("a.json", json.dumps({"title": "冬", "comments": POSTS}))[0].cause
+
+
+def test_a_headline_does_not_replace_its_article(tmp_path):
+    (tmp_path / "a.xml").write_text(rss(item(1, RAIN)))
+    (tmp_path / "b.xml").write_text(rss(item(1, "", "<title>雨</title>"), item(2, "", "<title>雪</title>")))
+    assert outline(read_posts([tmp_path])) == [RAIN, "雪"]
 
 
 def test_a_missing_file_and_an_empty_folder_are_problems(tmp_path):

@@ -1,96 +1,109 @@
-"""Opens each input and hands it to the reader of its format."""
+"""Opens each input, and accounts for all that gives no post."""
 
 import contextlib
 import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 from kugiri.errors import InvalidPostError
-from kugiri.posts.decoding import intact
-from kugiri.posts.limits import MAX_BAD_POSTS_IN_A_ROW, MAX_FEED_BYTES, MAX_MESSAGE_BYTES
-from kugiri.posts.post import DEFAULT_FORMAT, PostFormat, post_from_fields
-from kugiri.posts.reading.formats import BY_SUFFIX, suffix_of, tell_format
-from kugiri.posts.reading.json_posts import read_json, read_json_lines
-from kugiri.posts.reading.lines import join_lines, read_lines, unpacked
-from kugiri.posts.reading.records import Problem, Record
+from kugiri.posts.limits import MAX_BAD_POSTS_IN_A_ROW
+from kugiri.posts.post import DEFAULT_FORMAT, PostFormat
+from kugiri.posts.reading.feeds.entries import Entry
+from kugiri.posts.reading.folders import walk
+from kugiri.posts.reading.lines import unpacked
+from kugiri.posts.reading.readers import STANDARD_INPUT, read_stream
+from kugiri.posts.reading.records import LeftOut, Problem, Record
 
-STANDARD_INPUT = "<stdin>"
+NAMES_SHOWN = 10
 
 
-def read_posts(paths: Sequence[str | Path], format: PostFormat = DEFAULT_FORMAT) -> Iterator[Record | Problem]:
-    """Reads files, folders and `-` lazily. What cannot be read is a Problem, and the rest follows it."""
+def read_posts(
+    paths: Sequence[str | Path], format: PostFormat = DEFAULT_FORMAT, notify: Callable[[str], object] = lambda _: None
+) -> Iterator[Record | Problem]:
+    """Reads files, folders and `-` lazily. What cannot be read is a Problem, and the rest follows it.
+
+    `notify` is told in a line what a file or a folder held that was left out on purpose.
+    """
+    reader = _FileReader(format, notify)
     for path in paths:
         if path == "-":
-            yield from _read_file(None, format)
+            yield from reader.read_file(None)
         elif os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
-            yield from _read_folder(Path(path), format)
+            yield from reader.read_folder(Path(path))
         else:
-            yield from _read_file(Path(path), format)
+            yield from reader.read_file(Path(path))
 
 
-def _read_folder(folder: Path, format: PostFormat) -> Iterator[Record | Problem]:
-    errors: list[OSError] = []
-    found = False
-    for parent, folders, files in os.walk(folder, onerror=errors.append):
-        # A browser saves a page's frames and scripts beside it, in NAME_files.
-        saved_pages = {f"{Path(file).stem}_files" for file in files if BY_SUFFIX.get(suffix_of(file)) == "html"}
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in saved_pages)
-        for file in sorted(files):
-            path = Path(parent, file)
-            if not file.startswith(".") and suffix_of(file) in (*BY_SUFFIX, "") and os.path.isfile(path):  # noqa: PTH113
-                found = True
-                yield from _read_file(path, format)
-    yield from (Problem(error.filename, None, str(error.strerror)) for error in errors)
-    if not found and not errors:
-        yield Problem(str(folder), None, "the folder holds no text, Markdown, JSON, HTML or feed file")
+class _FileReader:
+    def __init__(self, format: PostFormat, notify: Callable[[str], object]) -> None:
+        self._format, self._notify = format, notify
+        self._ids_with_a_body: set[str] = set()  # of feeds' entries
+
+    def read_folder(self, folder: Path) -> Iterator[Record | Problem]:
+        skipped: list[Path] = []
+        found = 0
+        for path in walk(folder, skipped):
+            before = len(skipped)
+            yield from [path] if isinstance(path, Problem) else self.read_file(path, skipped)
+            found += len(skipped) == before
+        if skipped:
+            names = ", ".join(_name_of(path.relative_to(folder)) for path in skipped[:NAMES_SHOWN])
+            more = f" and {len(skipped) - NAMES_SHOWN:,} more" * (len(skipped) > NAMES_SHOWN)
+            self._notify(
+                f"{_name_of(folder)}: skipped {len(skipped):,} (hidden, or in no format of ours): {names}{more}"
+            )
+        if not found:
+            yield Problem(_name_of(folder), None, "the folder holds no file in a format that kugiri reads")
+
+    def read_file(self, path: Path | None, skipped: list[Path] | None = None) -> Iterator[Record | Problem]:
+        """`skipped` is given for a file that was found in a folder, and not named by the user."""
+        name = _name_of(path) if path else STANDARD_INPUT
+        left_out, bad_in_a_row = Counter[str](), 0
+        try:
+            with path.open("rb") if path else _standard_input() as stream:
+                for found in read_stream(unpacked(stream), name, self._format, is_named=skipped is None):
+                    item = self._record(found, name) if isinstance(found, Entry) else found
+                    if isinstance(item, LeftOut):
+                        left_out[item.why[:40]] += 1
+                        continue
+                    yield item
+                    bad_in_a_row = bad_in_a_row + 1 if isinstance(item, Problem) else 0
+                    if bad_in_a_row > MAX_BAD_POSTS_IN_A_ROW:
+                        cause = f"over {MAX_BAD_POSTS_IN_A_ROW:,} bad posts in a row; the rest was not read"
+                        raise InvalidPostError(cause)
+        except InvalidPostError as error:
+            if path and skipped is not None and error.reason == "unknown_format":
+                skipped.append(path)
+            else:
+                yield Problem(name, None, str(error))
+        except (OSError, EOFError, zlib.error) as error:
+            yield Problem(name, None, getattr(error, "strerror", None) or f"the gzip data is damaged: {error}")
+        if left_out:
+            reasons = ", ".join(f"{why}: {count:,}" for why, count in left_out.most_common(2 * NAMES_SHOWN))
+            self._notify(f"{name}: left out {left_out.total():,} ({reasons})")
+
+    def _record(self, entry: Entry, file: str) -> Record | LeftOut:
+        """A site's feed of headlines must not replace the articles that its full feed gave under the same ids."""
+        if not entry.is_headline:
+            self._ids_with_a_body.add(entry.post.id)
+        elif entry.post.id in self._ids_with_a_body:
+            return LeftOut("headline of an article already read")
+        return Record(entry.post, file=file)
+
+
+def _name_of(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def _standard_input() -> contextlib.AbstractContextManager[BinaryIO]:
     """Through a buffer of its own: Python aborts at exit if a reading thread holds the lock of sys.stdin's."""
+    if sys.stdin is None:
+        raise InvalidPostError("standard input is closed")
     if isinstance(sys.stdin.buffer, io.BufferedReader):
         return open(sys.stdin.fileno(), "rb", closefd=False)
     return contextlib.nullcontext(sys.stdin.buffer)
-
-
-def _read_file(path: Path | None, format: PostFormat) -> Iterator[Record | Problem]:
-    name = os.fsencode(path).decode(errors="backslashreplace") if path else STANDARD_INPUT
-    try:
-        with path.open("rb") if path else _standard_input() as stream:
-            lines = read_lines(unpacked(stream))
-            bad_in_a_row = 0
-            for item in _read(lines, name, format):
-                yield item
-                bad_in_a_row = bad_in_a_row + 1 if isinstance(item, Problem) else 0
-                if bad_in_a_row > MAX_BAD_POSTS_IN_A_ROW:
-                    raise InvalidPostError(f"over {MAX_BAD_POSTS_IN_A_ROW:,} bad posts in a row; the rest was not read")
-    except InvalidPostError as error:
-        yield Problem(name, None, str(error))
-    except (OSError, EOFError, zlib.error) as error:
-        yield Problem(name, None, getattr(error, "strerror", None) or f"the gzip data is damaged: {error}")
-
-
-def _read(lines: Iterator[str], name: str, format: PostFormat) -> Iterator[Record | Problem]:
-    kind, lines = ("text", lines) if format.plain_text else tell_format(name, lines)
-    if kind == "json_lines":
-        yield from read_json_lines(lines, name, format)
-    elif kind == "json":
-        yield from read_json(lines, name, format)
-    elif kind == "feed":
-        from kugiri.posts.reading.feeds import read_feed
-
-        yield from read_feed(join_lines(lines, "the feed", MAX_FEED_BYTES), name)
-    else:
-        fields = _fields(kind, intact(join_lines(lines, "the file", MAX_MESSAGE_BYTES)))
-        yield Record(post_from_fields(fields, None if name == STANDARD_INPUT else name))
-
-
-def _fields(kind: str, source: str) -> dict[str, object]:
-    if kind == "markdown":
-        from kugiri.posts.markup.markdown import read_markdown
-
-        return read_markdown(source)._asdict()
-    return {kind: source}

@@ -1,6 +1,5 @@
-"""Tells a file's format: by its name where that settles it, else by how it starts."""
+"""Tells a file's format from its name and from how it starts."""
 
-import io
 import re
 from collections.abc import Iterator
 from itertools import chain
@@ -9,18 +8,33 @@ from typing import Literal
 
 from kugiri.errors import InvalidPostError
 from kugiri.posts.limits import MAX_MESSAGE_BYTES
+from kugiri.posts.post import PostFormat
 from kugiri.posts.reading.json_posts import is_blank, load_line
+from kugiri.posts.reading.lines import first_lines
+from kugiri.posts.reading.tables.delimited import is_table
 
-Format = Literal["text", "markdown", "json", "json_lines", "html", "feed"]
+FileFormat = Literal[
+    "text", "markdown", "html", "json", "json_lines", "table", "feed", "wordpress", "blogger", "movable_type", "thread"
+]
 
-BY_SUFFIX: dict[str, Format] = {
+BY_SUFFIX: dict[str, FileFormat] = {
     **dict.fromkeys((".txt", ".text"), "text"),
     **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd"), "markdown"),
     **dict.fromkeys((".jsonl", ".ndjson", ".jl"), "json_lines"),
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
-    **dict.fromkeys((".xml", ".rss", ".rdf", ".atom"), "feed"),
+    **dict.fromkeys((".xml", ".rss", ".rdf", ".atom", ".wxr"), "feed"),
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".xlsx", ".xlsm"), "table"),
     ".json": "json",
+    ".dat": "thread",
 }
+VAGUE_SUFFIX = re.compile(r"|\.(?:log|out|tmp|bak|utf8|sjis|euc|\d.*|.{9,}|.*[^a-z0-9].*)")  # these name no format
+FOREIGN_STARTS = {
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "an RTF document",
+    b"\xd0\xcf\x11\xe0": "an older or a password-protected Office file (save it as .xlsx, .csv or .txt)",
+}
+SEARCHED_CHARS = 16_384
+
 JSON_START = re.compile(r'(?:\[\s*+)*+\{\s*+(?:["}]|$)|\[[\s\[]*+\]?\s*+$')
 PROLOG = r"(?:\s++|<\?.*?\?>|<!--.*?-->)*+"
 FEED_START = re.compile(PROLOG + r"<(?:!DOCTYPE\s++)?(?:\w++:)?(?:rss|RDF|feed)[\s>\[]", re.DOTALL | re.IGNORECASE)
@@ -30,52 +44,86 @@ HTML_START = re.compile(
     r"|[uod]l|table|blockquote|pre|figure|center|font|span|a|b|i|em|strong|ruby|img|br|hr)[\s/>]",
     re.DOTALL | re.IGNORECASE,
 )
+WORDPRESS_MARK = re.compile(r"""<rss\s[^<>]*xmlns:wp\s*=|<wp:wxr_version>""")
+BLOGGER_MARK = re.compile(
+    r"""\.archive</id>|xmlns:blogger=["'][^"']*/blogger/2018|term=["'][^"']*/kind#(?:template|settings|comment)"""
+)
+MOVABLE_TYPE_START = re.compile(
+    r"(?:-{5,8}\n)?(?=(?:.*\n){0,30}?(?:TITLE|DATE):)(?:[A-Z][A-Z _]*+:.*+\s++)++-----\s++[A-Z ]++:"
+)
+THREAD_START = re.compile(r"(?:\d++<>)?(?:(?:(?!<>).)*+<>){2}\s*+\d{2,4}/\d\d/\d\d(?:(?!<>).)*+<>")
 
 
 def suffix_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def tell_format(name: str, lines: Iterator[str]) -> tuple[Format, Iterator[str]]:
+def refuse_foreign(start: bytes) -> None:
+    for mark, what in FOREIGN_STARTS.items():
+        if start.startswith(mark):
+            raise _unknown(what)
+
+
+def tell_format(name: str, lines: Iterator[str], format: PostFormat) -> tuple[FileFormat, Iterator[str]]:
     """Also gives the lines back. JSON Lines is told from its first line, so a pipe is not kept waiting."""
-    named = BY_SUFFIX.get(suffix_of(name))
-    if named in ("text", "markdown"):
-        return named, lines
-    blank = io.StringIO()
+    head: list[str] = []
     for line in lines:
-        if not is_blank(line) or blank.tell() > MAX_MESSAGE_BYTES:
-            head = [line]
-            format = _by_content(named, head, lines)
-            break
-        blank.write(line)
-    else:
-        head, format = [], named or ("text" if blank.tell() else "json_lines")
-    blank.seek(0)
-    return format, chain(blank, head, lines)
-
-
-def _by_content(named: Format | None, head: list[str], lines: Iterator[str]) -> Format:
-    """Adds the lines that it looks at to `head`."""
-    first = head[0].strip()
-    if named == "json_lines" and first not in ("{", "[") and not first.startswith("[{"):
-        return named
-    if _is_object(first):
-        return "json_lines"
-    size = len(first)
-    while size < 16_384 and (line := next(lines, None)) is not None:
         head.append(line)
-        size += len(line)
-        is_early = len(head) <= (10 if first.startswith('{"') else 3)
-        if is_early and not first.startswith(("[", "<")) and first != "{" and _is_object(line):
-            return "json_lines"  # that starts with a bad line
-    start = "".join([first, "\n", *head[1:]])
-    if named in ("json", "json_lines") or JSON_START.match(start):
+        if not is_blank(line) or len(head) > SEARCHED_CHARS:
+            return _by_content(suffix_of(name), head, lines, format), chain(head, lines)
+    return BY_SUFFIX.get(suffix_of(name)) or ("text" if head else "json_lines"), iter(head)
+
+
+def feed_format(start: str) -> FileFormat:
+    """An export is also a valid feed, but one that holds drafts and settings."""
+    start = start[: 4 * SEARCHED_CHARS]
+    return "wordpress" if WORDPRESS_MARK.search(start) else "blogger" if BLOGGER_MARK.search(start) else "feed"
+
+
+def _by_content(suffix: str, head: list[str], lines: Iterator[str], format: PostFormat) -> FileFormat:
+    """Adds the lines that it looks at to `head`."""
+    named = BY_SUFFIX.get(suffix)
+    if named in ("markdown", "table"):
+        return named
+    if named != "text" and _is_json_lines(named, head, lines):
+        return "json_lines"
+    head += first_lines(lines, SEARCHED_CHARS)
+    start = "".join(head).lstrip()
+    if named in ("json", "json_lines") or (named != "text" and JSON_START.match(start)):
         return "json"
-    if FEED_START.match(start):
-        return "feed"
-    if HTML_START.match(start):
+    if FEED_START.match(start) and (named != "text" or feed_format(start) != "feed"):
+        return feed_format(start)
+    if MOVABLE_TYPE_START.match(start):
+        return "movable_type"
+    if THREAD_START.match(start) or (named == "thread" and start.partition("\n")[0].count("<>") >= 3):
+        return "thread"
+    if named == "html" or (named != "text" and HTML_START.match(start)):
         return "html"
-    return named or ("feed" if first.startswith("<?xml") else "text")
+    if named == "feed" or (named != "text" and start.startswith("<?xml")):
+        raise _unknown("XML that is neither a feed nor a blog's export")
+    if is_table(start, format):
+        return "table"
+    if named != "text" and not VAGUE_SUFFIX.fullmatch(suffix):
+        raise _unknown(
+            f"this kind of {suffix} file" if named else f"a {suffix} file", " (--plain-text takes it as text)"
+        )
+    return "text"
+
+
+def _is_json_lines(named: FileFormat | None, head: list[str], lines: Iterator[str]) -> bool:
+    """Its first line may be a bad one, so a few more are tried."""
+    first = head[-1].strip()
+    if named == "json_lines" and first not in ("{", "[") and not first.startswith("[{"):
+        return True
+    if len(first) > MAX_MESSAGE_BYTES or _is_object(first):
+        return len(first) <= MAX_MESSAGE_BYTES  # an API's answer may be one line of any length
+    if first.startswith(("[", "<")) or first == "{":
+        return False
+    for _ in range(9 if first.startswith('{"') else 2):
+        head.append(line := next(lines, ""))
+        if _is_object(line):
+            return True
+    return False
 
 
 def _is_object(line: str) -> bool:
@@ -86,3 +134,7 @@ def _is_object(line: str) -> bool:
     except InvalidPostError as error:
         return error.reason in ("too_large", "too_deep")
     return True
+
+
+def _unknown(what: str, advice: str = "") -> InvalidPostError:
+    return InvalidPostError(f"kugiri does not read {what}{advice}", "unknown_format")

@@ -9,15 +9,17 @@ from kugiri.errors import InvalidPostError
 from kugiri.posts.decoding import intact
 from kugiri.posts.json_values import check_value_count, json_errors, load_json
 from kugiri.posts.limits import MAX_JSON_FILE_BYTES, MAX_JSON_FILE_ERRORS, MAX_MESSAGE_BYTES, too_large
-from kugiri.posts.post import PostFormat
+from kugiri.posts.post import PostFormat, as_object
+from kugiri.posts.reading.feeds.entries import Entry
 from kugiri.posts.reading.lines import join_lines
-from kugiri.posts.reading.records import Problem, Record
-from kugiri.posts.reading.rows import record_of
+from kugiri.posts.reading.records import Item, LeftOut, Problem
+from kugiri.posts.reading.rows import record_of, why_unpublished
+from kugiri.posts.reading.wrappers import wrapped_rows
 
 SPACE = re.compile(r"[\s,]*+")
 
 
-def read_json_lines(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+def read_json_lines(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[Item | Entry]:
     for number, line in enumerate(lines, 1):
         if is_blank(line):
             continue
@@ -26,10 +28,10 @@ def read_json_lines(lines: Iterable[str], name: str, format: PostFormat) -> Iter
         except InvalidPostError as error:
             yield Problem(name, number, str(error))
         else:
-            yield _record(fields, name, number, format)
+            yield from _items(fields, name, number, format)
 
 
-def read_json(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[Record | Problem]:
+def read_json(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[Item | Entry]:
     """A post, an array of posts, or several of either in a row, as jq prints them."""
     source = intact(join_lines(lines, "the JSON file", MAX_JSON_FILE_BYTES))
     check_value_count(source)
@@ -52,7 +54,7 @@ def read_json(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[R
                 return
             position = resumed
         else:
-            yield _record(fields, name, number, format)
+            yield from _items(fields, name, number, format)
     if in_array:
         yield Problem(name, source.count("\n") + 1, "not valid JSON: the file ends inside an array")
 
@@ -79,8 +81,20 @@ def _after_space(source: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _record(fields: Any, name: str, number: int, format: PostFormat) -> Record | Problem:
+def _items(value: Any, name: str, line: int, format: PostFormat) -> Iterator[Item | Entry]:
+    """One JSON value may be a post, a JSON Feed, or an object that keeps posts in an array."""
     try:
-        return record_of(fields, format, name)
+        if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version", "")):
+            from kugiri.posts.reading.feeds.json_feed import read_json_feed
+
+            yield from read_json_feed(value, name)
+        elif (rows := wrapped_rows(value, format)) is None:
+            yield record_of(value, format, name)
+        else:
+            for number, row in enumerate(rows, 1):
+                try:
+                    yield LeftOut(why) if (why := why_unpublished(as_object(row))) else record_of(row, format, name)
+                except InvalidPostError as error:
+                    yield Problem(name, line, f"post {number}: {error}")
     except InvalidPostError as error:
-        return Problem(name, number, str(error))
+        yield Problem(name, line, str(error))

@@ -35,6 +35,15 @@ def read_lines(stream: BinaryIO) -> Iterator[str]:
         yield "".join(unfinished)
 
 
+def first_lines(lines: Iterator[str], chars: int) -> list[str]:
+    """Takes lines until they hold that many characters."""
+    head = []
+    while chars > 0 and (line := next(lines, "")):
+        head.append(line)
+        chars -= len(line)
+    return head
+
+
 def join_lines(lines: Iterable[str], what: str, limit: int) -> str:
     """`limit` is in bytes, and a character counts as one."""
     whole, length = io.StringIO(), 0

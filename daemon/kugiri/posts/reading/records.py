@@ -1,4 +1,4 @@
-"""What reading a file gives: posts, and the places that could not be read."""
+"""What reading a file gives: posts, the places that could not be read, and what was left out."""
 
 from dataclasses import dataclass, field
 
@@ -34,3 +34,13 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.cause}" if self.line else f"{self.file}: {self.cause}"
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """An entry that was passed over on purpose. `why` says in a word or two what it is, such as `draft`."""
+
+    why: str
+
+
+Item = Record | Problem | LeftOut

@@ -8,7 +8,7 @@ from kugiri.errors import InvalidPostError
 from kugiri.posts.dates import iso_date
 from kugiri.posts.post import PostFormat, as_id, as_label, as_object, look_up, post_from_fields
 from kugiri.posts.reading.records import ANSWER_FIELDS, Record
-from kugiri.posts.usual_names import usual_fields
+from kugiri.posts.usual_names import LONGEST_NAME, plain_name, usual_fields
 
 NOT_META = frozenset({"text", "html", "meta", "heading_offsets", *ANSWER_FIELDS})
 MARKUP = re.compile(r"</(?:p|div|h[1-6]|li|a|span|strong|b)>|<br ?/?>|<img\s", re.IGNORECASE)
@@ -17,6 +17,8 @@ READERS: dict[str, Callable[[Any], str | None]] = {
     **dict.fromkeys(("title", "url", "source"), as_label),
     "published_at": iso_date,
 }
+STATUS_NAMES = frozenset({"status", "poststatus", "ステータス", "公開状態", "公開設定", "状態"})
+UNPUBLISHED = frozenset({"draft", "autodraft", "private", "trash", "future", "scheduled", "下書き", "非公開", "ゴミ箱"})
 CHOICES_SHOWN = 20
 
 
@@ -47,6 +49,20 @@ def holds_text(row: Any, format: PostFormat) -> bool:
     if not isinstance(row, Mapping):
         return False
     return any(isinstance(_rendered(look_up(row, path)), str) for path, _ in _places(format, usual_fields(row)))
+
+
+def why_unpublished(row: Mapping[str, Any]) -> str | None:
+    """A blog's database, dumped as a table or through its API, holds its drafts too."""
+    for name, value in row.items():
+        if value is True and name in ("draft", "private"):
+            return name
+        if not isinstance(value, str) or max(len(name), len(value)) > LONGEST_NAME:
+            continue
+        if plain_name(name) in STATUS_NAMES and plain_name(value) in UNPUBLISHED:
+            return plain_name(value)
+        if value and name == "post_password":
+            return "password-protected"
+    return None
 
 
 def choices(names: list[str]) -> str:

@@ -1,11 +1,9 @@
-"""RSS and Atom: one post an entry."""
+"""RSS and Atom."""
 
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urljoin
 
 import feedparser
 
@@ -13,15 +11,14 @@ from kugiri.errors import InvalidPostError
 from kugiri.posts.dates import iso_date
 from kugiri.posts.markup.html import read_fragment
 from kugiri.posts.markup.layout import Document
-from kugiri.posts.post import Post, digest_of, post_from_fields
-from kugiri.posts.reading.feed_source import feed_source
-from kugiri.posts.reading.records import Problem, Record
+from kugiri.posts.reading.feeds.entries import Entry, Listing, absolute, entries_of, one_line, string_in
+from kugiri.posts.reading.feeds.source import feed_source
+from kugiri.posts.reading.records import LeftOut, Problem
 
 CLOSING_TAG = re.compile(r"</(?:\w++:)?(?:rss|RDF|feed)\s*+>", re.IGNORECASE)
-Entry = Mapping[str, Any]
 
 
-def read_feed(text: str, name: str) -> Iterator[Record | Problem]:
+def read_rss_or_atom(text: str, name: str) -> Iterator[Entry | Problem | LeftOut]:
     """`name` is the file or URL. Raises InvalidPostError if the whole of it is unreadable."""
     source = feed_source(text)
     try:
@@ -34,71 +31,50 @@ def read_feed(text: str, name: str) -> Iterator[Record | Problem]:
     except Exception as error:  # its lenient parser fails in many ways on broken markup
         raise InvalidPostError(f"the feed's XML is too damaged to read ({type(error).__name__})") from None
     if not parsed.get("version") and not parsed.entries:
-        raise InvalidPostError("not an RSS or Atom feed", "not_a_feed")
+        raise InvalidPostError("not an RSS, Atom or JSON feed", "not_a_feed")
     is_cut = parsed.bozo and not CLOSING_TAG.search(source)
-    entries = parsed.entries
-    if is_cut:
-        entries = entries[: source.count("</item>") + source.count("</entry>")]
-    site = _absolute(_string(parsed.feed, "link"), name) or name
-    ids = Counter(map(_own_id, entries))
-    for number, entry in enumerate(entries, 1):
+    site = absolute(string_in(parsed.feed, "link"), name) or name
+    feed_title = _title(parsed.feed) or site
+    listings: list[Listing | Problem] = []
+    for entry in parsed.entries[: source.count("</item>") + source.count("</entry>") if is_cut else None]:
         try:
-            yield Record(_post(entry, parsed.feed, site, is_id_shared=ids[_own_id(entry)] > 1))
+            if entry.get("app_draft") == "yes":  # a blog's editing API lists drafts in Atom too
+                yield LeftOut("draft")
+            else:
+                listings.append(_listing(entry, site, feed_title))
         except InvalidPostError as error:
-            yield Problem(name, None, f"entry {number}: {error}")
+            listings.append(Problem(name, None, f"entry {len(listings) + 1}: {error}"))
+    yield from entries_of(listings, name)
     if is_cut:
         yield Problem(name, None, "the feed is cut short")
 
 
-def _post(entry: Entry, feed: Entry, site: str, is_id_shared: bool) -> Post:
-    title = _one_line(entry.get("title_detail"))
-    bodies = map(_document, entry.get("content", ()))
-    body = max(bodies, key=lambda body: len(body.text), default=Document(""))
+def _listing(entry: Mapping[str, Any], site: str, feed_title: str) -> Listing:
+    body = max(map(_document, entry.get("content", ())), key=lambda body: len(body.text), default=Document(""))
     if not body.text:
         body = _document(entry.get("summary_detail") or {"value": entry.get("summary", "")})
-    text = body.text or title  # many news feeds give the headline alone
+    if not body.text:  # a video's entry has only this
+        body = _document({"value": entry.get("caption", "")})
     dates = (iso_date(entry[field]) for field in ("published", "created", "updated") if field in entry)
-    published_at = next(filter(None, dates), None)
-    name = _own_id(entry)
-    if not name or is_id_shared:
-        name = f"{name}#{digest_of(f'{title} {published_at}' if title else text)}".lstrip("#")
-    link = _string(entry, "link")
-    is_link = "://" in link or link != entry.get("id")  # a missing link is filled in from the id, whatever that is
-    fields = {
-        "id": name if ":" in name else f"{site}#{name}",  # a bare number is unique only within its site
-        "text": text,
-        "heading_offsets": body.heading_offsets,
-        "title": title or None,
-        "url": _absolute(link, site) if is_link else None,
-        "source": _one_line(feed.get("title_detail")) or site,
-        "published_at": published_at,
-    }
-    return post_from_fields(fields)
-
-
-def _absolute(link: str, base: str) -> str | None:
-    try:
-        return urljoin(base, link) if link else None
-    except ValueError:
-        return None
-
-
-def _own_id(entry: Entry) -> str:
-    return _string(entry, "id") or _string(entry, "link")
+    guid, link = string_in(entry, "id"), string_in(entry, "link")
+    is_link = "://" in link or link != guid  # a missing link is filled in from the id, whatever that is
+    return Listing(
+        guid=guid,
+        link=link if is_link else "",
+        title=_title(entry),
+        body=body,
+        published_at=next(filter(None, dates), None),
+        site=site,
+        source=feed_title,
+    )
 
 
 def _document(content: object) -> Document:
-    kind, value = _string(content, "type") or "html", _string(content, "value")
+    kind, value = string_in(content, "type") or "html", string_in(content, "value")
     if "html" in kind:
         return read_fragment(value)
     return Document(value.strip() if kind.startswith("text") else "")
 
 
-def _one_line(content: object) -> str:
-    return re.sub(r"[ \t\r\n]+", " ", _document(content).text)
-
-
-def _string(fields: object, name: str) -> str:
-    """In a damaged feed, feedparser may give any type for any field."""
-    value = fields.get(name) if isinstance(fields, dict) else None
-    return value if isinstance(value, str) else ""
+def _title(element: Mapping[str, Any]) -> str:
+    return one_line(_document(element.get("title_detail")).text)

@@ -13,6 +13,7 @@ TOO_MANY_ATTRIBUTES = re.compile(
     rf"""<[^\s<>]++(?:\s++[^\s<>=]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')){{{MAX_XML_ATTRIBUTES + 1}}}"""
 )
 OUT_OF_RANGE = re.compile(r"&#(?:0*+[1-9]\d{6,}+|[xX]0*+[1-9a-fA-F][0-9a-fA-F]{5,}+|\d{20,}+|[xX]?0++);")
+MEDIA_TAG = re.compile(r"<(/?)media:(?:(description)|title)(?=[\s/>])")
 CATEGORY_TAG = re.compile(r"<(/?)(?:[\w.-]++:)?(?:category|subject|keywords|tags)(?=[\s/>])", re.IGNORECASE)
 
 
@@ -27,6 +28,8 @@ def feed_source(text: str) -> str:
     if TOO_MANY_ATTRIBUTES.search(body):
         raise too_large("an element of the feed", MAX_XML_ATTRIBUTES, "attributes")
     body = OUT_OF_RANGE.sub("\ufffd", join_surrogate_references(body))  # feedparser raises on these
+    # feedparser would let a photo's caption or title take the place of the entry's own.
+    body = MEDIA_TAG.sub(lambda tag: f"<{tag[1]}{'caption' if tag[2] else 'unused'}", body)
     # Categories are of no use here, and feedparser compares each with all those before it.
     return CATEGORY_TAG.sub(r"<\1unused", body)
 

@@ -1,0 +1,1 @@
+"""Feeds: one post an entry."""

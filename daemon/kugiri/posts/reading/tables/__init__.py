@@ -1,0 +1,1 @@
+"""CSV, TSV and Excel workbooks: one post a row."""

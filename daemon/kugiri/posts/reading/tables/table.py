@@ -1,0 +1,96 @@
+"""The rows of any table, as posts."""
+
+import dataclasses
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import msgspec
+
+from kugiri.errors import InvalidPostError
+from kugiri.posts.decoding import intact
+from kugiri.posts.post import PostFormat, digest_of
+from kugiri.posts.reading.records import Item, LeftOut, Problem
+from kugiri.posts.reading.rows import choices, holds_text, record_of, why_unpublished
+from kugiri.posts.reading.tables.header import ROWS_SEARCHED, column_names, find_header
+from kugiri.posts.usual_names import plain_name, usual_fields
+
+Row = tuple[int, list[str]]  # its line or row number, and its cells
+
+OWN_ID_NAMES = ("postid", "articleid", "entryid")  # in JSON these as often point to another post
+ROUNDED_NUMBER = re.compile(r"\d(\.\d+)?E\+\d+")  # what Excel leaves of a long id
+
+
+def read_table(rows: Iterable[Row | Problem], name: str, format: PostFormat, *, is_grid: bool) -> Iterator[Item]:
+    """Raises InvalidPostError, with the reason `missing_text`, if no column holds the text.
+
+    Unless the table `is_grid`, as a sheet is, a row that is wider than the header has been split in the wrong place.
+    """
+    filled = (row for row in rows if isinstance(row, Problem) or trimmed(row[1]))
+    top = list(islice(filled, ROWS_SEARCHED))
+    if not top:
+        return
+    names, place = _columns([[] if isinstance(row, Problem) else trimmed(row[1]) for row in top], format)
+    if not format.id_field and "id" not in usual_fields(names):
+        format = dataclasses.replace(format, id_field=next((n for n in names if plain_name(n) in OWN_ID_NAMES), None))
+    id_names = {*format.paths_of("id"), *usual_fields(names).get("id", ())}
+    header = top[place]
+    width = len(names) if isinstance(header, Problem) else len(header[1])
+    unnamed = Counter[str]()
+    for row in chain(top[place + 1 :], filled):
+        if isinstance(row, Problem):
+            yield row
+            continue
+        number, cells = row
+        try:
+            intact("".join(cells))
+            if cells[0].strip() == names[0] and column_names(trimmed(cells)) == names:
+                continue  # two files were joined
+            if not is_grid and len(trimmed(cells)) > width:
+                raise InvalidPostError(f"{len(cells)} cells under {width} columns: put a text with commas in quotes")
+            fields = _fields(names, cells, id_names)
+            if why := why_unpublished(fields) or (not holds_text(fields, format) and "without text"):
+                yield LeftOut(why)
+                continue
+            record = record_of(fields, format, name)
+        except InvalidPostError as error:
+            yield Problem(name, number, str(error))
+            continue
+        if record.post.id == digest_of(record.post.text):  # two people may give one answer, and both count
+            unnamed[record.post.id] += 1
+            if (count := unnamed[record.post.id]) > 1:
+                record = dataclasses.replace(
+                    record, post=msgspec.structs.replace(record.post, id=f"{record.post.id}#{count}")
+                )
+        yield record
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """Without the blank cells at its end."""
+    stop = len(cells)
+    while stop and not cells[stop - 1].strip().strip("\x1a"):
+        stop -= 1
+    return cells[:stop]
+
+
+def _columns(top: list[list[str]], format: PostFormat) -> tuple[list[str], int]:
+    """Their names, and the place of the header among the rows."""
+    header = find_header(top, format)
+    names = header.names if header else column_names(max(top, key=len))
+    intact("".join(names))
+    for field, column in dataclasses.asdict(format).items():
+        if field not in ("posts_field", "plain_text") and column != getattr(PostFormat, field) and column not in names:
+            flag = "--" + field.replace("_", "-")
+            raise InvalidPostError(f"{flag} names `{column}`, but the columns are {choices(names)}", "missing_text")
+    if not header:
+        cause = f"no column has a usual name for the text: give --text-field one of {choices(names)}"
+        raise InvalidPostError(cause, "missing_text")
+    return names, header.place
+
+
+def _fields(names: list[str], cells: list[str], id_names: set[str]) -> dict[str, str]:
+    """The filled cells. A value keeps no white space around it, but for a paragraph's full-width indent."""
+    names = names + [f"column {number + 1}" for number in range(len(names), len(cells))]
+    pairs = ((name, cell.strip(" \t\n\xa0")) for name, cell in zip(names, cells, strict=False) if cell.strip())
+    return {name: cell for name, cell in pairs if name not in id_names or not ROUNDED_NUMBER.fullmatch(cell)}
