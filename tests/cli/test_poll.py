@@ -1,19 +1,25 @@
 """The real command, between feeds on loopback and a real broker."""
 
 import asyncio
+import re
 import subprocess
 import sys
 import time
 import uuid
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from aiokafka import TopicPartition
 
 from kugiri.demo.embedded.processes import free_port
 from kugiri.kafka.clients import Kafka
-from kugiri.poller.poller import Schedule
 from kugiri.posts.post import parse_post
 from tests.support.feeds import FeedServer, drip, item, rss
+
+ROOT = Path(__file__).parents[2]
+MANUAL, ALERTS = "docs/polling.md", "deploy/prometheus/poller-alerts.yml"
 
 
 class Poll:
@@ -129,9 +135,40 @@ def test_an_entry_is_marked_only_after_kafka_confirms(processes, broker_server, 
     assert "If-None-Match" not in server.requests[-1].headers
 
 
-@pytest.mark.parametrize(
-    ("failures", "retry_after", "seconds"),
-    [(0, 0, 60), (1, 0, 120), (3, 0, 480), (5000, 0, 6 * 3600), (1, 900, 900), (1, 1e99, 24 * 3600)],
-)
-def test_back_off(failures, retry_after, seconds):
-    assert seconds <= Schedule(interval=60).pause(failures, retry_after) <= 1.1 * seconds
+def test_a_sites_page_gives_the_full_text_of_its_entries(processes, broker, server, tmp_path):
+    server.pages["/"] = '<!DOCTYPE html><link rel="alternate" type="application/rss+xml" href="/news">'
+    server.pages["/news"] = rss(item(1, "", f"<title>雨</title><link>{server.url('/1')}</link>"))
+    server.pages["/1"] = "<html><nav>目次</nav><article>朝から雨が降っていた。</article>"
+    poll = Poll(processes, broker, tmp_path)
+    assert poll.once("--full-text", "--host-pause", "0.01", server.url("/")) == 0
+    assert poll.sent() == [("urn:entry:1", "朝から雨が降っていた。")]
+
+
+def test_probes_and_metrics_show_a_dead_feed_and_a_lost_broker(processes, broker_server, server, tmp_path):
+    port = free_port()
+
+    def get(path):
+        try:
+            with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}{path}", timeout=30) as answer:
+                return answer.read().decode()
+        except HTTPError as refusal:
+            return str(refusal.code)
+        except OSError:
+            return ""
+
+    server.pages["/gone?token=secret"] = lambda request: request.answer(410)
+    broker_server.proxy.down()
+    poll = Poll(processes, broker_server.address, tmp_path)
+    process = poll.start("--web-port", str(port), server.url("/feed"), server.url("/gone?token=secret"))
+    wait_until(lambda: get("/healthz") == "ok\n")
+    assert get("/readyz") == "503"
+    broker_server.proxy.up()
+    sent = f'kugiri_poller_entries_sent_total{{feed="{server.url("/feed")}",number="1"}} 2.0'
+    gone = f'kugiri_poller_feed_gone{{feed="{server.url("/gone")}",number="2"}} 1.0'
+    wait_until(lambda: {sent, gone} <= {*get("/metrics").splitlines()})
+    assert get("/readyz") == "ok\n"
+    served = set(re.findall(r"^kugiri_\w+(?<!_created)\b", get("/metrics"), re.MULTILINE))
+    named = [set(re.findall(r"kugiri_poller_\w+", (ROOT / file).read_text())) for file in (MANUAL, ALERTS)]
+    assert named[0] == served > named[1]
+    process.terminate()
+    assert process.wait(20) == 0

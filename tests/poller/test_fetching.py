@@ -10,39 +10,20 @@ from yarl import URL
 
 from kugiri.demo.embedded.processes import free_port
 from kugiri.errors import KugiriError
-from kugiri.poller.addresses import is_public
+from kugiri.poller.addresses import AddressGuard, is_public
 from kugiri.poller.fetching import FetchError, Validators, fetch
 from kugiri.posts.limits import MAX_FEED_BYTES
-from tests.support.feeds import FeedServer, drip, redirect
-
-OTHER_HOST = "127.0.0.2"
-
-
-@pytest.fixture
-def server():
-    with FeedServer() as server:
-        server.pages["/feed"] = "雨"
-        yield server
-
-
-@pytest.fixture
-def other():
-    try:
-        other = FeedServer(OTHER_HOST)
-    except OSError:
-        pytest.skip("this system has only one loopback address")
-    with other:
-        yield other
+from tests.support.feeds import OTHER_HOST, FeedServer, drip, redirect
 
 
 def get(url, known=None, seconds=20, public=()):
-    return asyncio.run(fetch(URL(url), known or Validators(), seconds, public.__contains__))
+    return asyncio.run(fetch(URL(url), known or Validators(), seconds, AddressGuard(public.__contains__)))[0]
 
 
 def test_requests_are_honest_and_conditional(server):
     first = get(server.url("/feed"))
     assert first.body == "雨".encode()
-    assert get(server.url("/feed"), first.validators) is None
+    assert get(server.url("/feed"), first.validators).body is None
     assert server.requests[1].headers["If-Modified-Since"] == "Sat, 02 Jan 2027 00:00:00 GMT"
     assert server.requests[0].headers["User-Agent"].startswith("kugiri/")
 

@@ -3,7 +3,10 @@
 import contextlib
 import hashlib
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+OTHER_HOST = "127.0.0.2"
 
 
 def item(id, body, extra=""):
@@ -42,6 +45,7 @@ class Request(BaseHTTPRequestHandler):
 
     def do_GET(self):
         page = self.server.pages.get(self.path)
+        self.at = time.monotonic()
         self.server.requests.append(self)
         with contextlib.suppress(ConnectionError):  # the client may give up
             if page is None:
@@ -65,8 +69,8 @@ class Request(BaseHTTPRequestHandler):
         pass
 
 
-def redirect(location):
-    return lambda request: request.answer(302, {"Location": location})
+def redirect(location, status=302):
+    return lambda request: request.answer(status, {"Location": location})
 
 
 def drip(request):

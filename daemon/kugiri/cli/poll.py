@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
-from kugiri.cli.connection import input_topic_option, kafka_options, log_options
+from kugiri.cli.connection import input_topic_option, kafka_options, log_options, web_host_option
 from kugiri.cli.options import Decorator, bundle, option
 from kugiri.kafka.clients import Kafka
-from kugiri.poller.poller import Schedule, poll_feeds
+from kugiri.poller.poller import poll_feeds
+from kugiri.poller.settings import PollSettings
 from kugiri.poller.state import default_path
 from kugiri.poller.subscriptions import read_subscriptions
 
@@ -29,11 +30,15 @@ def _seconds_option(flag: str, default: float, help: str) -> Decorator:
 @click.command()
 @click.argument("sources", metavar="URL_OR_OPML...", nargs=-1, required=True, envvar="KUGIRI_FEEDS")
 @bundle(
-    "schedule",
-    Schedule,
-    _seconds_option("--interval", Schedule.interval, "The wait between two requests for a feed."),
-    _seconds_option("--timeout", Schedule.timeout, "The longest that one request may take."),
+    "settings",
+    PollSettings,
+    _seconds_option("--interval", PollSettings.interval, "The wait between two requests for a feed."),
+    _seconds_option("--timeout", PollSettings.timeout, "The longest that one request may take."),
     option("--once", is_flag=True, help="Ask each feed once and exit, with status 1 if any could not be read."),
+    option("--full-text", is_flag=True, help="Fetch the page of each new entry, and send its article."),
+    _seconds_option("--host-pause", PollSettings.host_pause, "The wait between two pages of one host."),
+    web_host_option,
+    option("--web-port", type=click.IntRange(0, 65535), help="Serve /healthz, /readyz and /metrics on this port."),
 )
 @option(
     "--state",
@@ -44,14 +49,14 @@ def _seconds_option(flag: str, default: float, help: str) -> Decorator:
 @kafka_options
 @input_topic_option
 @log_options
-def poll(sources: tuple[str, ...], schedule: Schedule, state: Path | None, kafka: Kafka, input_topic: str) -> None:
+def poll(sources: tuple[str, ...], settings: PollSettings, state: Path | None, kafka: Kafka, input_topic: str) -> None:
     """Follow feeds, and put their new and edited entries on the input topic.
 
-    Name RSS or Atom URLs, or OPML files that list them, here or in KUGIRI_FEEDS with spaces between.
+    Name feeds, sites' pages that advertise one, or OPML files, here or in KUGIRI_FEEDS with spaces between.
     """
     feeds, problems = read_subscriptions(sources)
     for problem in problems:
         log.warning("skipped a subscription", extra={"cause": str(problem)})
-    went_well = asyncio.run(poll_feeds(feeds, kafka, input_topic, state or default_path(), schedule))
-    if not went_well or (schedule.once and problems):
+    went_well = asyncio.run(poll_feeds(feeds, kafka, input_topic, state or default_path(), settings))
+    if not went_well or (settings.once and problems):
         raise click.exceptions.Exit(1)

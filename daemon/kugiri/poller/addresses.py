@@ -1,4 +1,4 @@
-"""Keeps a feed's redirects out of the poller's own network."""
+"""Keeps what strangers point to out of the poller's own network."""
 
 import ipaddress
 import socket
@@ -9,6 +9,7 @@ from aiohttp import AddrInfoType
 IsPublic = Callable[[str], bool]
 
 NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+HTTP_PORT, HTTPS_PORT = 80, 443  # one site, as far as its links go
 
 
 def is_public(host: str) -> bool:
@@ -23,26 +24,40 @@ def is_public(host: str) -> bool:
     return address.is_global and not address.is_multicast
 
 
-class RedirectGuard:
+class AddressGuard:
     """Judges each address as its socket is made, after DNS, so no name or spelling can hide a private one.
 
     The user may name a private feed. Its redirects may stay at its own address until they have been to a public one.
     """
 
     def __init__(self, is_public: IsPublic = is_public) -> None:
-        self.redirected = False
+        self.is_users_choice = True  # until the first redirect
         self.refused = False
         self._is_public = is_public
         self._named: set[str] = set()
-        self._has_been_public = False
+        self._servers: set[tuple[str, int]] = set()  # the private ones that were allowed
+        self.has_been_public = False
+
+    def for_a_link(self) -> "AddressGuard":
+        """A link may lead back to the private server that gave it, but to no other, not even on the same machine.
+
+        A feed reader or a bridge in the user's own network passes strangers' links on.
+        """
+        guard = AddressGuard(self._is_public)
+        guard.is_users_choice = False
+        guard._servers = set() if self.has_been_public else set(self._servers)
+        return guard
 
     def open_socket(self, address: AddrInfoType) -> socket.socket:
-        family, kind, protocol, _, (host, *_) = address
+        family, kind, protocol, _, (host, port, *_) = address
+        server = (host, HTTP_PORT if port == HTTPS_PORT else port)
         if self._is_public(host):
-            self._has_been_public = True
-        elif not self.redirected:
+            self.has_been_public = True
+            return socket.socket(family, kind, protocol)
+        if self.is_users_choice:
             self._named.add(host)
-        elif self._has_been_public or host not in self._named:
+        elif self.has_been_public or (host not in self._named and server not in self._servers):
             self.refused = True
             raise PermissionError("a private address")
+        self._servers.add(server)
         return socket.socket(family, kind, protocol)

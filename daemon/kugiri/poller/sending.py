@@ -20,26 +20,26 @@ class PostSender:
     def __init__(self, kafka: Kafka, topic: str, *, patient: bool) -> None:
         self._kafka, self._topic, self._patient = kafka, topic, patient
         self._sender = Sender(kafka)
-        self._turn = asyncio.Lock()
-        self._has_topic = False
+        self.turn = asyncio.Lock()  # held from deciding what to send until that is recorded
+        self.is_connected = False
 
     async def close(self) -> None:
         await self._sender.close()
 
     async def send(self, posts: Sequence[Post]) -> list[Post]:
         """Returns when Kafka has confirmed them all, except those that it finds too large, which are given back."""
-        async with self._turn:
-            pause = 0.5
-            while True:
-                try:
-                    if not self._has_topic:
-                        await ensure_topics(self._kafka, [self._topic])
-                        self._has_topic = True
-                    return await self._sender.send_posts(self._topic, posts)
-                except BrokerError as error:
-                    if not self._patient:
-                        raise
-                    log.warning("waiting for Kafka", extra={"cause": str(error)})
-                    self._has_topic = False
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+        pause = 0.5
+        while True:
+            try:
+                if not self.is_connected:
+                    await ensure_topics(self._kafka, [self._topic])
+                too_large = await self._sender.send_posts(self._topic, posts)
+                self.is_connected = True
+                return too_large
+            except BrokerError as error:
+                self.is_connected = False
+                if not self._patient:
+                    raise
+                log.warning("waiting for Kafka", extra={"cause": str(error)})
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)

@@ -4,29 +4,69 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from kugiri.errors import FormatError
 from kugiri.formats import Format
-from kugiri.poller.fetching import Validators
 from kugiri.poller.subscriptions import Feed
-from kugiri.posts.post import Post, digest_of
+from kugiri.posts.post import digest_of
 
-FORMAT = Format[sqlite3.Connection]()
 APPLICATION_ID = int.from_bytes(b"kgrp")
 FORGET_AFTER_SECONDS = 90 * 24 * 3600  # once an entry has left its feed
 
-SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS feeds (feed TEXT PRIMARY KEY, etag TEXT, last_modified TEXT) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS entries (
-    feed TEXT, entry TEXT, content TEXT NOT NULL, left_at REAL, PRIMARY KEY (feed, entry)
-) WITHOUT ROWID;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT.version};
-COMMIT;
-"""
+
+class FeedRow(NamedTuple):
+    etag: str | None = None
+    last_modified: str | None = None
+    location: str | None = None  # where it has moved for good, or the feed that its page advertises
+    is_location_private: bool = False  # no public server had a say in it
+    is_feed: bool = False  # the subscribed URL has served a feed, so a page in its place is a fault
+    failing_since: float | None = None
+    gone_at: float | None = None
+
+
+class EntryRow(NamedTuple):
+    """One entry of one feed, in digests. A row from format 1 has None from `heading` on, until it is seen again."""
+
+    entry: str  # of the id that the feed reader gives it
+    content: str  # of what an edit changes
+    post: str  # of the id that it was sent under
+    heading: str | None  # of its name in the feed, and its title
+    suffix: str | None  # what follows that name in the id that it was sent under
+    link: str | None
+    sketch: str | None  # some of its sentences
+    size: int | None  # of the text, or 0 for a headline alone
+    page_due_until: float | None = None  # its page could not be had, and is asked for again until then
+    left_at: float | None = None
+
+
+def _create_format_1(database: sqlite3.Connection) -> None:
+    database.execute("CREATE TABLE feeds (feed TEXT PRIMARY KEY, etag TEXT, last_modified TEXT) WITHOUT ROWID")
+    database.execute(
+        "CREATE TABLE entries (feed TEXT, entry TEXT, content TEXT NOT NULL, left_at REAL, PRIMARY KEY (feed, entry))"
+        " WITHOUT ROWID"
+    )
+
+
+def _to_format_2(database: sqlite3.Connection) -> sqlite3.Connection:
+    added = {
+        "feeds": "location TEXT, is_location_private INT DEFAULT 0, is_feed INT DEFAULT 1, "
+        "failing_since REAL, gone_at REAL",
+        "entries": "destination TEXT, post TEXT, heading TEXT, suffix TEXT, link TEXT, "
+        "sketch TEXT, size INT, page_due_until REAL",
+    }
+    for table, columns in added.items():
+        for column in columns.split(", "):
+            database.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+    database.execute("UPDATE entries SET post = entry")
+    database.execute("CREATE INDEX entries_by_post ON entries (post)")
+    return database
+
+
+FORMAT = Format([_to_format_2])
+FEED_COLUMNS, ENTRY_COLUMNS = ", ".join(FeedRow._fields), ", ".join(EntryRow._fields)
 
 
 def default_path() -> Path:
@@ -34,15 +74,15 @@ def default_path() -> Path:
 
 
 class State:
-    """Keeps URLs and entries only as digests. What one `destination` was sent, another has not been."""
+    """What one `destination`, a broker and a topic, was sent, another has not been."""
 
-    def __init__(self, path: Path, destination: str) -> None:
-        self._path, self._destination = path, destination
+    def __init__(self, path: Path, destination: str, feeds: Sequence[Feed]) -> None:
+        self._path, self._destination, self._destination_key = path, destination, digest_of(destination)
         with self._explaining():
             path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(path)
         try:
-            self._prepare()
+            self._prepare(feeds)
         except FormatError:
             self.close()
             raise
@@ -50,45 +90,71 @@ class State:
     def close(self) -> None:
         self._database.close()
 
-    def validators(self, feed: Feed) -> Validators:
+    def feed(self, feed: Feed) -> FeedRow:
         with self._transaction() as database:
-            row = database.execute("SELECT etag, last_modified FROM feeds WHERE feed = ?", [self._key(feed)]).fetchone()
-        return Validators(*row or ())
+            row = database.execute(f"SELECT {FEED_COLUMNS} FROM feeds WHERE feed = ?", [self._key(feed)]).fetchone()
+        return FeedRow(*row or ())
 
-    def unsent(self, feed: Feed, posts: Sequence[Post]) -> list[Post]:
+    def save_feed(self, feed: Feed, row: FeedRow) -> None:
         with self._transaction() as database:
-            sent = set(database.execute("SELECT entry, content FROM entries WHERE feed = ?", [self._key(feed)]))
-        return [post for post in posts if _digests(post) not in sent]
+            marks = ", ?" * len(row)
+            database.execute(f"REPLACE INTO feeds (feed, {FEED_COLUMNS}) VALUES (?{marks})", [self._key(feed), *row])
 
-    def mark_sent(self, feed: Feed, posts: Sequence[Post]) -> None:
-        key = self._key(feed)
+    def entries(self, feed: Feed) -> list[EntryRow]:
         with self._transaction() as database:
-            database.executemany("REPLACE INTO entries VALUES (?, ?, ?, NULL)", [(key, *_digests(p)) for p in posts])
+            rows = database.execute(f"SELECT {ENTRY_COLUMNS} FROM entries WHERE feed = ?", [self._key(feed)])
+            return [EntryRow(*row) for row in rows]
 
-    def finish(self, feed: Feed, posts: Sequence[Post], validators: Validators) -> None:
-        """Records that this version of the feed, which holds `posts`, need not be fetched again."""
+    def holders(self, post: str, feed: Feed) -> list[tuple[bool, EntryRow]]:
+        """The entries of any feed that have this digest of a post's id, each with whether it is this feed's."""
+        query = f"SELECT feed = ?, {ENTRY_COLUMNS} FROM entries WHERE post = ? AND destination = ?"
+        with self._transaction() as database:
+            rows = database.execute(query, [self._key(feed), post, self._destination_key])
+            return [(bool(is_own), EntryRow(*row)) for is_own, *row in rows]
+
+    def save_entries(self, feed: Feed, rows: Iterable[EntryRow], replaced: Iterable[EntryRow]) -> None:
+        key, marks = self._key(feed), ", ?" * len(EntryRow._fields)
+        with self._transaction() as database:
+            database.executemany("DELETE FROM entries WHERE feed = ? AND entry = ?", [(key, r.entry) for r in replaced])
+            database.executemany(
+                f"REPLACE INTO entries (feed, destination, {ENTRY_COLUMNS}) VALUES (?, ?{marks})",
+                [(key, self._destination_key, *row) for row in rows],
+            )
+
+    def note_present(self, feed: Feed, entries: Iterable[str]) -> None:
+        """The feed holds these entries now. The others have left it, and are forgotten in time."""
         key, now = self._key(feed), time.time()
         with self._transaction() as database:
-            database.execute("REPLACE INTO feeds VALUES (?, ?, ?)", [key, validators.etag, validators.last_modified])
             database.execute("UPDATE entries SET left_at = ? WHERE feed = ? AND left_at IS NULL", [now, key])
-            present = [(key, digest_of(post.id)) for post in posts]
+            present = [(key, entry) for entry in entries]
             database.executemany("UPDATE entries SET left_at = NULL WHERE feed = ? AND entry = ?", present)
             database.execute("DELETE FROM entries WHERE feed = ? AND left_at < ?", [key, now - FORGET_AFTER_SECONDS])
 
     def _key(self, feed: Feed) -> str:
         return digest_of(f"{self._destination} {feed.url}")
 
-    def _prepare(self) -> None:
+    def _prepare(self, feeds: Sequence[Feed]) -> None:
         with self._transaction() as database:
+            database.execute("BEGIN IMMEDIATE")  # an upgrade happens whole or not at all
             application, version, changes = (
                 database.execute(f"PRAGMA {name}").fetchone()[0]
                 for name in ("application_id", "user_version", "schema_version")
             )
             if changes and application != APPLICATION_ID:
                 raise FormatError(f"{self._path} is not a state file of `kugiri poll`; name another with --state")
-            if changes:
-                FORMAT.upgraded(database, version, str(self._path))
-            database.executescript(SCHEMA)  # a write every time, so that a read-only file shows before any send
+            if not changes:
+                _create_format_1(database)
+            FORMAT.upgraded(database, version if changes else 1, str(self._path))
+            # A write every time, so that a read-only file shows before any send.
+            database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            database.execute(f"PRAGMA user_version = {FORMAT.version}")
+            database.executemany(  # format 1 had the destination only inside the feed's digest
+                "UPDATE entries SET destination = ? WHERE feed = ? AND destination IS NULL",
+                [(self._destination_key, self._key(feed)) for feed in feeds],
+            )
+        if version < FORMAT.version:
+            with contextlib.suppress(PermissionError):  # it may belong to another user of our group
+                self._path.chmod(0o600)  # a feed's new location may hold its token
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -101,8 +167,3 @@ class State:
             yield
         except (sqlite3.Error, OSError) as error:
             raise FormatError(f"cannot use the state file {self._path} (--state): {error}") from None
-
-
-def _digests(post: Post) -> tuple[str, str]:
-    """Of the entry, and of what an edit changes. Dates are left out: some feeds renew them on every request."""
-    return digest_of(post.id), digest_of(repr((post.title, post.text, post.heading_offsets)))

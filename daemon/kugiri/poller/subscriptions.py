@@ -10,6 +10,7 @@ from yarl import URL
 from kugiri.errors import InvalidPostError, OptionError
 from kugiri.posts.decoding import intact
 from kugiri.posts.limits import MAX_FEED_BYTES
+from kugiri.posts.post import digest_of
 from kugiri.posts.reading import Problem
 from kugiri.posts.reading.lines import join_lines, read_lines
 
@@ -22,6 +23,11 @@ class Feed:
     def name(self) -> str:
         """Fit for a log or a post: private feeds keep their secret in the user name or the query."""
         return str(self.url.with_user(None).with_query(None))
+
+    @property
+    def site(self) -> str:
+        """What its entries' ids start with if it names no site. A query such as `?blog=2` counts, as a hash."""
+        return self.name + (f"?{digest_of(self.url.query_string)[:16]}" if self.url.query_string else "")
 
 
 def web_url(address: str, base: URL | None = None) -> URL | None:

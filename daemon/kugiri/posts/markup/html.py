@@ -11,8 +11,10 @@ PAGE_TAG = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE
 
 
 def read_html(html: str) -> Document:
-    if not PAGE_TAG.search(html):
-        return read_fragment(html)
+    return read_page(html) if PAGE_TAG.search(html) else read_fragment(html)
+
+
+def read_page(html: str) -> Document:
     tokens, title = parse_tags(html, with_noscript=True)
     return lay_out(find_article(tokens, title))._replace(title=" ".join(title.split()) or None)
 

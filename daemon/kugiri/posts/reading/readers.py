@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from kugiri.posts.decoding import intact, mended
+from kugiri.posts.json_values import load_json
 from kugiri.posts.limits import MAX_FEED_BYTES, MAX_MESSAGE_BYTES
-from kugiri.posts.post import PostFormat, post_from_fields
+from kugiri.posts.post import DEFAULT_FORMAT, PostFormat, post_from_fields
 from kugiri.posts.reading.feeds.entries import Entry
-from kugiri.posts.reading.formats import FileFormat, refuse_foreign, tell_format
+from kugiri.posts.reading.formats import FileFormat, feed_format, refuse_foreign, tell_format
 from kugiri.posts.reading.json_posts import read_json, read_json_lines
 from kugiri.posts.reading.lines import join_lines, read_lines
 from kugiri.posts.reading.records import Item, LeftOut, Record
@@ -31,14 +32,23 @@ def read_stream(
     kind: FileFormat
     kind, lines = ("text", read_lines(stream)) if format.plain_text else tell_format(name, read_lines(stream), format)
     if kind not in ("text", "markdown", "html", "thread"):
-        return read_many(kind, lines, name, format)
+        return _read_many(kind, lines, name, format)
     fields = _fields(kind, join_lines(lines, "the file", MAX_MESSAGE_BYTES))
     if fields.get("is_draft") and not is_named:
         return iter([LeftOut("draft")])
     return iter([Record(post_from_fields(fields, None if name == STANDARD_INPUT else name))])
 
 
-def read_many(kind: FileFormat, lines: Iterator[str], name: str, format: PostFormat) -> Iterator[Item | Entry]:
+def read_feed(text: str, name: str) -> Iterator[Item | Entry]:
+    """What a server gave as a feed. It may be an export, and then its drafts stay out here too."""
+    if text.lstrip().startswith("{"):
+        from kugiri.posts.reading.feeds.json_feed import read_json_feed
+
+        return read_json_feed(load_json(mended(text)), name)
+    return _read_many(feed_format(text), io.StringIO(text), name, DEFAULT_FORMAT)
+
+
+def _read_many(kind: FileFormat, lines: Iterator[str], name: str, format: PostFormat) -> Iterator[Item | Entry]:
     match kind:
         case "json_lines":
             return read_json_lines(lines, name, format)
