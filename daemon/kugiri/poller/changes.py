@@ -17,6 +17,7 @@ from kugiri.posts.post import Post, digest_of
 from kugiri.posts.reading.feeds.entries import Entry
 
 SKETCH_SENTENCES = 16
+MOST_CANDIDATES = 200  # so that a huge feed of one title takes linear time
 SENTENCE = re.compile(r"[^。！？\n]+")
 TRACKING = re.compile(r"^https?:|[?&]utm_\w+=[^&#]*")  # two feeds of one site may differ in these
 
@@ -49,10 +50,10 @@ def key_of(entry: Entry) -> str:
 
 def changes_in(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Change]:
     present, known = set(map(key_of, entries)), {row.entry: row for row in rows}
-    vanished = defaultdict[str, list[EntryRow]](list)
+    vanished = defaultdict[str | None, list[EntryRow]](list)  # by heading, which is None in rows of format 1
     for row in rows:
         if row.left_at is None and row.entry not in present:
-            vanished[row.heading or row.content].append(row)
+            vanished[row.heading].append(row)
     changes = []
     for entry in entries:
         earlier = known.get(key_of(entry)) or (_take_former_self(entry, vanished) if vanished else None)
@@ -99,20 +100,19 @@ def settle(change: Change, holders: Holders) -> tuple[Post | None, EntryRow]:
     return (msgspec.structs.replace(change.post, id=id) if max(size, size_before) >= fullest else None), row
 
 
-def _take_former_self(entry: Entry, vanished: dict[str, list[EntryRow]]) -> EntryRow | None:
+def _take_former_self(entry: Entry, vanished: dict[str | None, list[EntryRow]]) -> EntryRow | None:
     """The row of an entry that has just left the feed, with this one's name and title and most of its sentences."""
-    if same_content := vanished[_content(entry.post)]:  # rows of format 1 know nothing else
-        return same_content.pop()
-    candidates, sentences = vanished[_heading(entry)], _sentences(entry.post.text)
+    candidates = vanished[_heading(entry)][:MOST_CANDIDATES] + vanished[None][:MOST_CANDIDATES]
+    content, sentences = _content(entry.post), _sentences(entry.post.text) if candidates else set()
 
     def likeness(row: EntryRow) -> float:
         sketch = (row.sketch or "").split()
-        return 2 if row.content == _content(entry.post) else len(sentences.intersection(sketch)) / max(len(sketch), 1)
+        return 2 if row.content == content else len(sentences.intersection(sketch)) / max(len(sketch), 1)
 
     likest = max(candidates, key=likeness, default=None)
     if likest is None or likeness(likest) <= 0.5:
         return None
-    candidates.remove(likest)
+    vanished[likest.heading].remove(likest)
     return likest
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,13 +15,11 @@ from kugiri.poller.subscriptions import Feed, web_url
 from kugiri.posts.decoding import decode_text, mended
 from kugiri.posts.markup.tags import Start, parse_tags
 from kugiri.posts.reading.feeds.entries import Entry
-from kugiri.posts.reading.formats import HTML_START
+from kugiri.posts.reading.formats import FEED_TAG, HTML_START
 from kugiri.posts.reading.readers import read_feed
 from kugiri.posts.reading.records import Item
 
 log = logging.getLogger(__name__)
-
-FEED_TAG = re.compile(r"<(?:rss|feed|channel)[\s>]")
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ async def _located(feed: Feed, row: FeedRow, guard: AddressGuard, fetched: Fetch
 def _read(fetched: Fetched, feed: Feed) -> list[Item | Entry]:
     try:
         text = decode_text(fetched.body or b"", fetched.content_type)
-        if HTML_START.match(text) and not FEED_TAG.search(text):  # PHP prints its warnings, as HTML, before a feed
+        if HTML_START.match(text) and not FEED_TAG.search(text):
             raise InvalidPostError("a web page, and no longer a feed", "is_a_page")
         return list(read_feed(text, feed.site))
     except InvalidPostError:

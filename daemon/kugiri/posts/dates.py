@@ -7,6 +7,8 @@ from typing import Any
 
 LONGEST_DATE = 80
 RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
+RFC_5322 = re.compile(r"\w{3}, \d\d? \w{3} [12]\d{3} \d\d:\d\d:\d\d (?:GMT|\+\d{4}|-(?!0000)\d{4})", re.ASCII)
+YEAR_FIRST = re.compile(r"([12]\d{3})[/-](\d\d?)[/-](\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
 EPOCH = re.compile(r"(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d+)?", re.ASCII)
 DAY_OR_MONTH_FIRST = re.compile(r"(?<![\d./:-])(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?!\d)")
 ERA_STARTS = {"令和": 2019, "平成": 1989, "昭和": 1926}
@@ -44,6 +46,14 @@ def iso_date(value: Any) -> str | None:
 def _parse(spelling: str) -> str | None:
     if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?([+-]\d{4}|Z)?$", spelling):
         return datetime.fromisoformat(spelling).isoformat()
+
+    if RFC_5322.fullmatch(spelling):  # as in RSS, and much quicker than dateutil
+        from email.utils import parsedate_to_datetime
+
+        return parsedate_to_datetime(spelling).isoformat()
+    if plain := YEAR_FIRST.fullmatch(spelling):  # as Excel writes it
+        year, month, day, hour, minute, second = map(int, plain.groups("0"))
+        return (datetime(year, month, day, hour, minute, second) if plain[4] else date(year, month, day)).isoformat()
 
     from dateutil.parser import parse
 

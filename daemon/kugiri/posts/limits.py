@@ -11,6 +11,7 @@ MAX_FEED_BYTES = 16 * MIB
 MAX_JSON_FILE_BYTES = 64 * MIB  # JSON Lines is streamed, and has no such limit
 MAX_JSON_VALUES = 1_000_000  # in a message or a JSON file; `[],` costs 50 times its size in memory
 MAX_WORKBOOK_BYTES = 256 * MIB  # once unpacked
+MAX_COLUMNS = 16_384  # as in Excel
 MAX_SHEET_CELLS = 50_000_000  # the empty ones before a filled one included
 MAX_TAGS = 500_000
 MAX_XML_REFERENCES = 2_000_000  # &lt; and the like

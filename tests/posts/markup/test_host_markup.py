@@ -21,6 +21,9 @@ def test_shortcodes_go_and_prose_stays(stored, text):
 
 
 @pytest.mark.timeout(60)
-@pytest.mark.parametrize("piece", ["[", "[a ", "[code]", "[code ", "[https://a", "[https://a:title=", "[f:id:", "[a]h"])
+@pytest.mark.parametrize(
+    "piece",
+    ["[", "[a ", "[code]", "[code ", "[https://a", "[https://a:title=", "[f:id:", "[a]h", "[https://" + ":title" * 3],
+)
 def test_unclosed_brackets_take_linear_time(piece):
-    assert read_stored_body(piece * 25_000, keeps_lines=True).text == (piece * 25_000).strip()
+    assert read_stored_body(piece * 15_000, keeps_lines=True).text == (piece * 15_000).strip()

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pytest
 
 from kugiri.posts.post import Post
@@ -44,6 +46,26 @@ def test_what_wordpress_writes_against_the_rules_of_xml_costs_nothing(read):
     )
     (record,) = read("export.xml", export)
     assert (record.post.title[:4], record.post.text) == ("Q&A…", "雨 &雪")
+
+
+@pytest.mark.parametrize("name", ["export.xml", "export.txt", "-"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda export: "<br />\n<b>Warning</b>: out of memory\n" + export,
+        lambda export: ElementTree.tostring(ElementTree.fromstring(export), "unicode"),
+        lambda export: export.replace("<wp:wxr_version>1.2</wp:wxr_version>", ""),
+    ],
+    ids=["after a warning", "other prefixes", "no version"],
+)
+def test_an_untidy_export_is_still_known_for_one(read, name, change):
+    export = change(wordpress(wordpress_item(1, "雨"), wordpress_item(2, SECRET, "draft")))
+    assert [record.post.text for record in read(name, export)] == ["雨"]
+
+
+def test_a_feed_that_only_declares_the_namespace_is_a_feed(read):
+    feed = wordpress("<item><title>雨</title></item>").replace("<wp:wxr_version>1.2</wp:wxr_version>", "")
+    assert [record.post.text for record in read("a.xml", feed)] == ["雨"]
 
 
 def test_an_export_expands_no_entity(read, tmp_path):
@@ -134,3 +156,8 @@ def test_a_thread_is_one_post_without_names_or_ids(read):
 def test_a_thread_with_numbered_lines(read):
     (record,) = read("1.dat", "1<>名無し<>sage<>2027/01/02(土) 09:05:00<>雨。<>傘の話<>Ab3dEf9h\n")
     assert (record.post.text, record.post.title) == ("雨。", "傘の話")
+
+
+def test_a_broken_character_does_not_cost_the_thread(read):
+    (record,) = read("1.dat", thread_line("雨が降る%").encode("cp932").replace(b"%", b"\x82"))
+    assert record.post.text == "雨が降る\ufffd"

@@ -81,9 +81,10 @@ def test_plain_text_overrides_the_format(read):
     assert outline(read("a.json", LINES[0], plain_text=True)) == [LINES[0]]
 
 
-def test_an_empty_input(read):
+def test_an_empty_input(read, notices):
     assert outline(read("a.txt", "")) == [""]
     assert read("a.jsonl", "\n") == read("a.json", "[]") == read("-", "") == []
+    assert notices[0] == "a.jsonl: it holds no posts"
 
 
 @pytest.mark.parametrize("encoding", ["euc_jp", "cp932"])

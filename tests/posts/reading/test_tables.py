@@ -110,6 +110,11 @@ def test_no_two_rows_share_an_id_by_accident(read):
     assert (len(set(ids)), ids[-1]) == (5, "9")
 
 
+def test_ids_and_dates_that_a_spreadsheet_turned_into_numbers(read):
+    found = posts(read("a.csv", "id,日付,本文\n7.0,46389,雨\n007,46389.375,雪\n"))
+    assert [(post.id, post.published_at) for post in found] == [("7", "2027-01-02"), ("007", "2027-01-02T09:00:00")]
+
+
 def test_drafts_in_a_table_are_left_out(read, notices):
     table = "post_content,post_status,post_password\n雨,publish,\n雪,draft,\n霧,publish,p\n"
     assert [post.text for post in posts(read("a.csv", table))] == ["雨"]

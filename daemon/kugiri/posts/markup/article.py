@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from kugiri.posts.markup.furniture import furniture_elements, is_link_box, is_notice, pointers
 from kugiri.posts.markup.layout import BLOCKS, CELLS, HEADINGS, LISTS, PREFORMATTED
-from kugiri.posts.markup.page import Element, elements_of, lines_of, outermost, without, without_lines
+from kugiri.posts.markup.page import Element, elements_of, is_named, lines_of, outermost, without, without_lines
 from kugiri.posts.markup.tags import End, Start, Token
 
 BODY_NAMES = re.compile(r"\b(entry|article|post|blog|news|story) ?(detail )?(body|content|text)\b|\bhonbun\b")
@@ -70,7 +70,7 @@ def _without_furniture(tokens: Sequence[Token]) -> list[Token]:
 
 def _marks(elements: list[Element]) -> Iterator[list[Element]]:
     """What the page itself calls its article, the most telling kind of mark first."""
-    yield [element for element in elements if element.names and BODY_NAMES.search(element.names)]
+    yield [element for element in elements if element.size and element.names and is_named(BODY_NAMES, element.names)]
     yield [element for element in elements if element.tag == "article"]
     yield [element for element in elements if element.tag == "main"]
 

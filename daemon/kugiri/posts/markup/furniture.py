@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kugiri.posts.markup.layout import HEADINGS, LISTS
-from kugiri.posts.markup.page import SENTENCE_END, Element, Line, outermost
+from kugiri.posts.markup.page import SENTENCE_END, Element, Line, is_named, outermost
 
 TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 NAMES = re.compile(
@@ -52,8 +52,10 @@ TEASER_LABEL = re.compile(
 def furniture_elements(elements: list[Element], landmarks: list[Element], bodies: list[Element]) -> Iterator[Element]:
     """Menus, side bars, comments and the like, unless they wrap one of the `landmarks` of the article."""
     page_text = sum(element.text for element in outermost(elements))
-    code_stop = section_stop = 0
+    code_stop = section_stop = dropped_stop = 0
     for element in elements:
+        if element.start < dropped_stop:
+            continue
         if element.tag in ("pre", "code"):  # highlighters name their spans too
             code_stop = max(code_stop, element.stop)
         elif element.tag in ("article", "main", "section"):
@@ -66,15 +68,16 @@ def furniture_elements(elements: list[Element], landmarks: list[Element], bodies
             or (element.names and _is_named_as_furniture(element, bodies))
         )
         if is_furniture and element.text < 0.97 * page_text and not any(mark.is_in(element) for mark in landmarks):
+            dropped_stop = element.stop
             yield element
 
 
 def _is_named_as_furniture(element: Element, bodies: list[Element]) -> bool:
-    if NAMES.search(element.names):
+    if is_named(NAMES, element.names):
         return True
-    if PROMPT_NAMES.search(element.names):
+    if is_named(PROMPT_NAMES, element.names):
         return (element.links > 0 or element.controls > 0) and element.sentences < LONGEST_NOTICE
-    return bool(OUTER_NAMES.search(element.names)) and not any(map(element.is_in, bodies))
+    return is_named(OUTER_NAMES, element.names) and not any(map(element.is_in, bodies))
 
 
 def is_notice(line: Line) -> bool:

@@ -34,7 +34,7 @@ BARE_NAMES = frozenset(
 )
 HATENA = re.compile(
     r"\[(?:(?:f:id|asin|isbn|rakuten|twitter|niconico|map|google|amazon|wikipedia):[^\[\]\s]++|:contents"
-    r"|https?://[^\[\]\s]*?(?::title=([^\[\]]*?)(?::bookmark)?|(?::(?:title|embed|cite|bookmark|image|movie))++))\](?!\()"
+    r"|https?://(?:(?!:(?:title|embed|cite|bookmark|image|movie)\b)[^\[\]\s])*+(?::title=([^\[\]]*+)|:[^\[\]\s]++))\](?!\()"
 )
 CONTAINER = re.compile(r"^[ \t]*+:{3,}+[ \t]*+(?:details[ \t]++(.*)|[a-z]++(?:[ \t]++[a-z]++)?[ \t]*+|)$", re.MULTILINE)
 TEMPLATE_TAG = re.compile(
@@ -58,7 +58,7 @@ def without_shortcodes(source: str) -> str:
         return "" if is_shortcode else found[0]
 
     parts = HTML_CODE.split(source)
-    parts[::2] = [SHORTCODE.sub(replacement, HATENA.sub(r"\1", EMBEDDED_URL.sub(r"\1", part))) for part in parts[::2]]
+    parts[::2] = [SHORTCODE.sub(replacement, _without_hatena(EMBEDDED_URL.sub(r"\1", part))) for part in parts[::2]]
     return "".join(parts)
 
 
@@ -66,6 +66,11 @@ def without_host_markdown(source: str) -> str:
     """For Markdown: the additions of Zenn, Qiita, Hatena, Hugo and Jekyll."""
     parts = MARKDOWN_CODE.split(source)
     parts[::2] = [
-        CONTAINER.sub(r"\1", HATENA.sub(r"\1", ZENN_EMBED.sub("", TEMPLATE_TAG.sub("", part)))) for part in parts[::2]
+        CONTAINER.sub(r"\1", _without_hatena(ZENN_EMBED.sub("", TEMPLATE_TAG.sub("", part)))) for part in parts[::2]
     ]
     return "".join(parts)
+
+
+def _without_hatena(source: str) -> str:
+    """A link keeps the title that its author gave it."""
+    return HATENA.sub(lambda found: (found[1] or "").removesuffix(":bookmark"), source)

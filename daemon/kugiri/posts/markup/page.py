@@ -1,7 +1,8 @@
 """The elements and lines of a page, and how much prose each holds."""
 
+import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
@@ -12,6 +13,8 @@ PUNCTUATION = re.compile(r"[。、！？．，]|[.!?](?:\s|$)")
 SENTENCE_END = re.compile(r"[。．｡]|[ぁ-ん][！？!?♪…]|[a-z]{2}[.!?](?:\s|$)")
 WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 NOT_OWN_NAMES = ("tag-", "category-", "has-", "with-", "no-", "is-")  # the post's subjects, or what is beside it
+TO_THE_TOP = ("#top", "#pagetop", "#page-top", "#page_top")
+LONGEST_NAMES = 1000
 LINE_ENDS = BREAKING | CELLS
 
 
@@ -78,10 +81,12 @@ def lines_of(tokens: Sequence[Token]) -> list[Line]:
             if places:
                 lines.append(Line(places, _squeezed(whole), _squeezed(unlinked), headings > 0, code > 0, captions > 0))
                 places, whole, unlinked = [], [], []
-            step = 1 if isinstance(token, Start) else -1
-            headings += step * (token.tag in HEADINGS)
-            code += step * (token.tag in PREFORMATTED)
-            captions += step * (token.tag == "figcaption")
+            if token.tag in HEADINGS:
+                headings += 1 if isinstance(token, Start) else -1
+            elif token.tag in PREFORMATTED:
+                code += 1 if isinstance(token, Start) else -1
+            elif token.tag == "figcaption":
+                captions += 1 if isinstance(token, Start) else -1
     return lines
 
 
@@ -92,7 +97,9 @@ def elements_of(tokens: Sequence[Token]) -> list[Element]:
     current, controls = None, 0
     for place, token in enumerate(tokens):
         if isinstance(token, Start):
-            current = Element(token.tag, _names(token) if token.attributes else "", place, current, controls=-controls)
+            current = Element(
+                token.tag, _names(token.attributes) if token.attributes else "", place, current, controls=-controls
+            )
             elements.append(current)
             controls += token.tag in CONTROLS
         elif isinstance(token, End) and current:
@@ -103,6 +110,11 @@ def elements_of(tokens: Sequence[Token]) -> list[Element]:
                 current.sentences, current.lines = sentences[place] - sentences[start], lines[place] - lines[start]
             current = current.parent
     return elements
+
+
+@functools.lru_cache(maxsize=16384)
+def is_named(pattern: re.Pattern[str], names: str) -> bool:
+    return pattern.search(names) is not None
 
 
 def outermost(elements: Iterable[Element]) -> list[Element]:
@@ -163,8 +175,13 @@ def _running_totals(tokens: Sequence[Token]) -> tuple[list[int], list[int], list
     )
 
 
-def _names(start: Start) -> str:
-    if start.attributes.get("href", "").lower() in ("#top", "#pagetop", "#page-top", "#page_top"):
+def _names(attributes: Mapping[str, str]) -> str:
+    get = attributes.get
+    if get("href", "").lower() in TO_THE_TOP:
         return "page top"
-    names = " ".join(start.attributes.get(name, "") for name in ("id", "class", "itemprop", "role")).split()
-    return WORD_BREAK.sub(" ", " / ".join(name for name in names if not name.startswith(NOT_OWN_NAMES))).lower()
+    return _as_words(f"{get('id', '')} {get('class', '')} {get('itemprop', '')} {get('role', '')}"[:LONGEST_NAMES])
+
+
+@functools.lru_cache(maxsize=8192)  # a site repeats its names within a page, and from page to page
+def _as_words(names: str) -> str:
+    return WORD_BREAK.sub(" ", " / ".join(name for name in names.split() if not name.startswith(NOT_OWN_NAMES))).lower()

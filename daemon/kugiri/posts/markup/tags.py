@@ -21,13 +21,15 @@ EMOJI = re.compile(
 )
 PICTOGRAM_HINT = re.compile(r"emoji|emoticon|smiley|smilies|/char\d?/|/images_e/|fc2\.com/image/[eiv]/", re.IGNORECASE)
 PICTOGRAM = "pictogram"  # the tag that we give to a small picture that stands for an emoji and names none
+NEEDS_PARSING = re.compile("[<&\r\0\ufeff]")
 REPAIRS = (
     (re.compile(r"<(?=[A-Za-z][A-Za-z0-9]{0,20}+[^\0-\x7f\s])"), "&lt;"),  # <DVD版> is text
     (re.compile(r"<(?:wbr|embed|source|track)(?:[\s/][^<>]*+)?>", re.I), ""),  # libxml2 awaits their end tags
     (re.compile(r"</br>", re.I), "<br>"),
 )
 # An emoji as JavaScript and Java escape it: &#55357;&#56832; or &#xD83D;&#xDE00;
-SURROGATE_REFERENCES = re.compile(r"(?:&#(?:5[5-7]\d{3}|[xX][dD][89a-fA-F][0-9a-fA-F]{2});)+", re.ASCII)
+SURROGATE_REFERENCE = re.compile(r"&#(?:5[5-7]\d{3}|[xX][dD][89a-fA-F][0-9a-fA-F]{2});", re.ASCII)
+SURROGATE_REFERENCES = re.compile(f"(?:{SURROGATE_REFERENCE.pattern})+", re.ASCII)  # far slower to search for
 
 
 class Start(NamedTuple):
@@ -48,6 +50,8 @@ def parse_tags(html: str, *, with_noscript: bool = False) -> tuple[list[Token], 
         raise too_large("the markup", MAX_MESSAGE_BYTES, "bytes")
     if html.count("<") > MAX_TAGS:
         raise too_large("the markup", MAX_TAGS, "tags")
+    if not NEEDS_PARSING.search(html):  # as most titles, for which starting a parser would be most of the cost
+        return [html], ""
     for pattern, replacement in REPAIRS:
         html = pattern.sub(replacement, html)
     source = join_surrogate_references(html).replace("\0", "").encode()
@@ -63,7 +67,7 @@ def join_surrogate_references(markup: str) -> str:
         units = "".join(chr(int(digits, 16 if is_hex else 10)) for is_hex, digits in numbers)
         return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
-    return SURROGATE_REFERENCES.sub(characters, markup)
+    return SURROGATE_REFERENCES.sub(characters, markup) if SURROGATE_REFERENCE.search(markup) else markup
 
 
 class _Collector:

@@ -63,7 +63,7 @@ class _FileReader:
     def read_file(self, path: Path | None, skipped: list[Path] | None = None) -> Iterator[Record | Problem]:
         """`skipped` is given for a file that was found in a folder, and not named by the user."""
         name = _name_of(path) if path else STANDARD_INPUT
-        left_out, bad_in_a_row = Counter[str](), 0
+        left_out, bad_in_a_row, found = Counter[str](), 0, None
         try:
             with path.open("rb") if path else _standard_input() as stream:
                 for found in read_stream(unpacked(stream), name, self._format, is_named=skipped is None):
@@ -76,6 +76,8 @@ class _FileReader:
                     if bad_in_a_row > MAX_BAD_POSTS_IN_A_ROW:
                         cause = f"over {MAX_BAD_POSTS_IN_A_ROW:,} bad posts in a row; the rest was not read"
                         raise InvalidPostError(cause)
+            if found is None:
+                self._notify(f"{name}: it holds no posts")
         except InvalidPostError as error:
             if path and skipped is not None and error.reason == "unknown_format":
                 skipped.append(path)

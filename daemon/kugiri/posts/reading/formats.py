@@ -44,12 +44,15 @@ HTML_START = re.compile(
     r"|[uod]l|table|blockquote|pre|figure|center|font|span|a|b|i|em|strong|ruby|img|br|hr)[\s/>]",
     re.DOTALL | re.IGNORECASE,
 )
-WORDPRESS_MARK = re.compile(r"""<rss\s[^<>]*xmlns:wp\s*=|<wp:wxr_version>""")
+FEED_TAG = re.compile(r"<(?:\w++:)?(?:rss|feed|channel)[\s>]")  # PHP may have printed a warning before it
+WORDPRESS_MARK = re.compile(
+    r"(?:(?!<item[\s>]).)*?<\w++:wxr_version[\s>]|(?=.*?wordpress\.org/export/\d).*?<wp:status>", re.DOTALL
+)
 BLOGGER_MARK = re.compile(
-    r"""\.archive</id>|xmlns:blogger=["'][^"']*/blogger/2018|term=["'][^"']*/kind#(?:template|settings|comment)"""
+    r"""\.archive</(?:\w++:)?id>|xmlns:\w++=["'][^"']*/blogger/2018|term=["'][^"']*/kind#(?:template|settings|comment)"""
 )
 MOVABLE_TYPE_START = re.compile(
-    r"(?:-{5,8}\n)?(?=(?:.*\n){0,30}?(?:TITLE|DATE):)(?:[A-Z][A-Z _]*+:.*+\s++)++-----\s++[A-Z ]++:"
+    r"(?:-{5,8}\s++)?(?=[A-Z][A-Z _]*+:)(?=(?:.*+\n){0,30}?(?:TITLE|DATE):)(?:.*+\n){1,200}?-----\s++BODY:"
 )
 THREAD_START = re.compile(r"(?:\d++<>)?(?:(?:(?!<>).)*+<>){2}\s*+\d{2,4}/\d\d/\d\d(?:(?!<>).)*+<>")
 
@@ -77,7 +80,7 @@ def tell_format(name: str, lines: Iterator[str], format: PostFormat) -> tuple[Fi
 def feed_format(start: str) -> FileFormat:
     """An export is also a valid feed, but one that holds drafts and settings."""
     start = start[: 4 * SEARCHED_CHARS]
-    return "wordpress" if WORDPRESS_MARK.search(start) else "blogger" if BLOGGER_MARK.search(start) else "feed"
+    return "wordpress" if WORDPRESS_MARK.match(start) else "blogger" if BLOGGER_MARK.search(start) else "feed"
 
 
 def _by_content(suffix: str, head: list[str], lines: Iterator[str], format: PostFormat) -> FileFormat:
@@ -88,11 +91,13 @@ def _by_content(suffix: str, head: list[str], lines: Iterator[str], format: Post
     if named != "text" and _is_json_lines(named, head, lines):
         return "json_lines"
     head += first_lines(lines, SEARCHED_CHARS)
-    start = "".join(head).lstrip()
+    start = "".join(head).lstrip()[: 4 * SEARCHED_CHARS]
     if named in ("json", "json_lines") or (named != "text" and JSON_START.match(start)):
         return "json"
-    if FEED_START.match(start) and (named != "text" or feed_format(start) != "feed"):
-        return feed_format(start)
+    if FEED_START.match(start) or FEED_TAG.search(start):
+        kind = feed_format(start)
+        if kind != "feed" or named == "feed" or (named != "text" and FEED_START.match(start)):
+            return kind
     if MOVABLE_TYPE_START.match(start):
         return "movable_type"
     if THREAD_START.match(start) or (named == "thread" and start.partition("\n")[0].count("<>") >= 3):

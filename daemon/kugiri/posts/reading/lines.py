@@ -19,11 +19,11 @@ def unpacked(source: BinaryIO) -> "io.BufferedReader[Any]":
     return io.BufferedReader(_Gunzipped(stream, raw), CHUNK_BYTES) if is_packed else stream
 
 
-def read_lines(stream: BinaryIO) -> Iterator[str]:
+def read_lines(stream: BinaryIO, content_type: str | None = None) -> Iterator[str]:
     """Each line as soon as it has arrived, ending in \\n. It may hold damage: see `decoding`."""
     unfinished: list[str] = []
     length = 0
-    for chunk in decoded_chunks(stream):
+    for chunk in decoded_chunks(stream, content_type):
         *lines, rest = chunk.split("\n")
         for line in lines:
             yield "".join([*unfinished, line, "\n"])

@@ -9,7 +9,7 @@ from kugiri.posts.json_values import load_json
 from kugiri.posts.limits import MAX_FEED_BYTES, MAX_MESSAGE_BYTES
 from kugiri.posts.post import DEFAULT_FORMAT, PostFormat, post_from_fields
 from kugiri.posts.reading.feeds.entries import Entry
-from kugiri.posts.reading.formats import FileFormat, feed_format, refuse_foreign, tell_format
+from kugiri.posts.reading.formats import FileFormat, feed_format, refuse_foreign, suffix_of, tell_format
 from kugiri.posts.reading.json_posts import read_json, read_json_lines
 from kugiri.posts.reading.lines import join_lines, read_lines
 from kugiri.posts.reading.records import Item, LeftOut, Record
@@ -17,6 +17,7 @@ from kugiri.posts.reading.tables.delimited import read_delimited
 
 STANDARD_INPUT = "<stdin>"
 ZIP_MAGIC = b"PK\x03\x04"
+THREAD_TYPE = "text/plain; charset=Shift_JIS"  # as boards serve them, often with a broken character or two
 DRAFT_FLAGS = {("draft", "true"), ("private", "true"), ("published", "false")}  # in front matter
 
 
@@ -29,8 +30,10 @@ def read_stream(
 
         return read_workbook(stream, name, format)
     refuse_foreign(stream.peek(8))
-    kind: FileFormat
-    kind, lines = ("text", read_lines(stream)) if format.plain_text else tell_format(name, read_lines(stream), format)
+    lines = read_lines(stream, THREAD_TYPE if suffix_of(name) == ".dat" else None)
+    kind: FileFormat = "text"
+    if not format.plain_text:
+        kind, lines = tell_format(name, lines, format)
     if kind not in ("text", "markdown", "html", "thread"):
         return _read_many(kind, lines, name, format)
     fields = _fields(kind, join_lines(lines, "the file", MAX_MESSAGE_BYTES))

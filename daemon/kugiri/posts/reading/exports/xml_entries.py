@@ -8,9 +8,13 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from kugiri.errors import InvalidPostError
-from kugiri.posts.decoding import DAMAGE
+from kugiri.posts.decoding import mended
 from kugiri.posts.limits import MAX_TAG_DEPTH, too_deep
 
+ROOT_TAG = re.compile(r"<(?:\w++:)?(?:rss|feed)[\s>]")
+# By a part of the namespace's URI. A script that edits an export may rename the prefixes.
+PREFIXES = {"/excerpt/": "excerpt:", "wordpress.org/export/": "wp:", "/modules/content/": "content:"}
+PREFIXES |= {"/blogger/2018": "blogger:", "/2005/Atom": ""}
 PIECE_CHARS = 1 << 16
 CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufdd0\ufffe\uffff]")  # pasted into posts, and illegal in XML
 # Any other ampersand is hidden from the parser, which so expands no entity and trips on no &nbsp; or bare &.
@@ -31,7 +35,7 @@ class Child:
 
 
 class Children(defaultdict[str, list[Child]]):
-    """An element's children, by the names that the file gives them, such as `wp:status`."""
+    """An element's children, by their usual names, such as `wp:status`."""
 
     def __init__(self) -> None:
         super().__init__(list)
@@ -46,7 +50,7 @@ def xml_entries(lines: Iterable[str], entry_tag: str) -> Iterator[tuple[Children
     parser = etree.XMLParser(target=collector, resolve_entities=False, huge_tree=True, encoding="utf-8")
     try:
         for piece in _pieces(lines):
-            piece = STRAY_AMPERSAND.sub(HIDDEN_AMPERSAND, DAMAGE.sub("\ufffd", CONTROLS.sub("", piece)))
+            piece = STRAY_AMPERSAND.sub(HIDDEN_AMPERSAND, CONTROLS.sub("", mended(piece)))
             parser.feed(piece.encode())
             yield from collector.take()
         parser.close()
@@ -59,13 +63,13 @@ def xml_entries(lines: Iterable[str], entry_tag: str) -> Iterator[tuple[Children
 
 
 def _pieces(lines: Iterable[str]) -> Iterator[str]:
-    """Whole lines, from the first tag on. A blank line often comes before it, which XML forbids."""
+    """Whole lines, from the root element on. A blank line or a PHP warning often comes first, which XML forbids."""
     piece: list[str] = []
     length, has_begun = 0, False
     for line in lines:
         if not has_begun:
-            line = line.lstrip()
-            has_begun = bool(line)
+            has_begun = bool(root := ROOT_TAG.search(line))
+            line = line[root.start() :] if root else "\n"
         piece.append(line)
         if (length := length + len(line)) > PIECE_CHARS:
             yield "".join(piece)
@@ -91,7 +95,8 @@ class _EntryCollector:
         return [(entry, self._blog) for entry in finished]
 
     def start_ns(self, prefix: str | None, uri: str) -> None:
-        self._prefixes.setdefault(uri, f"{prefix}:" if prefix and not uri.endswith("/Atom") else "")
+        usual = next((usual for part, usual in PREFIXES.items() if part in uri), f"{prefix}:" if prefix else "")
+        self._prefixes.setdefault(uri, usual)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._depth += 1

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from kugiri.posts.limits import MAX_MESSAGE_BYTES
+from kugiri.posts.limits import MAX_COLUMNS, MAX_MESSAGE_BYTES, too_large
 from kugiri.posts.post import PostFormat
 from kugiri.posts.reading.lines import first_lines
 from kugiri.posts.reading.records import Item, Problem
@@ -33,7 +33,10 @@ def read_delimited(lines: Iterator[str], name: str, format: PostFormat) -> Itera
 
 def is_table(start: str, format: PostFormat) -> bool:
     """For a file whose name does not say so: a header of several columns, and then a row as wide."""
+    top = start.split("\n", 10)[:10]
     for delimiter in DELIMITERS[:3]:
+        if sum(delimiter in line for line in top) < 2:
+            continue
         rows = _first_rows(start, delimiter)
         if (header := find_header(rows, format)) and len(header.names) > 1:
             below = [len(row) for row in rows[header.place + 1 :]]
@@ -72,5 +75,7 @@ def _rows(lines: Iterator[str], delimiter: str, name: str) -> Iterator[Row | Pro
                     name, number, f"a quotation mark is out of place, so nothing was read up to line {reader.line_num}"
                 )
                 continue
+        if len(cells) > MAX_COLUMNS:
+            raise too_large(f"line {number}", MAX_COLUMNS, "columns")
         yield number, cells
         widths.add(len(cells))

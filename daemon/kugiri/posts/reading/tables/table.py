@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from itertools import chain, islice
 
 import msgspec
@@ -20,6 +21,8 @@ Row = tuple[int, list[str]]  # its line or row number, and its cells
 
 OWN_ID_NAMES = ("postid", "articleid", "entryid")  # in JSON these as often point to another post
 ROUNDED_NUMBER = re.compile(r"\d(\.\d+)?E\+\d+")  # what Excel leaves of a long id
+DAY_NUMBER = re.compile(r"[2-6]\d{4}(\.\d+)?")  # a date in a cell that has lost its format, from 1954 to 2091
+EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
 def read_table(rows: Iterable[Row | Problem], name: str, format: PostFormat, *, is_grid: bool) -> Iterator[Item]:
@@ -34,7 +37,7 @@ def read_table(rows: Iterable[Row | Problem], name: str, format: PostFormat, *, 
     names, place = _columns([[] if isinstance(row, Problem) else trimmed(row[1]) for row in top], format)
     if not format.id_field and "id" not in usual_fields(names):
         format = dataclasses.replace(format, id_field=next((n for n in names if plain_name(n) in OWN_ID_NAMES), None))
-    id_names = {*format.paths_of("id"), *usual_fields(names).get("id", ())}
+    ids, dates = ({*format.paths_of(field), *usual_fields(names).get(field, ())} for field in ("id", "published_at"))
     header = top[place]
     width = len(names) if isinstance(header, Problem) else len(header[1])
     unnamed = Counter[str]()
@@ -49,7 +52,7 @@ def read_table(rows: Iterable[Row | Problem], name: str, format: PostFormat, *, 
                 continue  # two files were joined
             if not is_grid and len(trimmed(cells)) > width:
                 raise InvalidPostError(f"{len(cells)} cells under {width} columns: put a text with commas in quotes")
-            fields = _fields(names, cells, id_names)
+            fields = _as_typed(_fields(names, cells), ids, dates)
             if why := why_unpublished(fields) or (not holds_text(fields, format) and "without text"):
                 yield LeftOut(why)
                 continue
@@ -89,8 +92,21 @@ def _columns(top: list[list[str]], format: PostFormat) -> tuple[list[str], int]:
     return names, header.place
 
 
-def _fields(names: list[str], cells: list[str], id_names: set[str]) -> dict[str, str]:
+def _fields(names: list[str], cells: list[str]) -> dict[str, str]:
     """The filled cells. A value keeps no white space around it, but for a paragraph's full-width indent."""
     names = names + [f"column {number + 1}" for number in range(len(names), len(cells))]
-    pairs = ((name, cell.strip(" \t\n\xa0")) for name, cell in zip(names, cells, strict=False) if cell.strip())
-    return {name: cell for name, cell in pairs if name not in id_names or not ROUNDED_NUMBER.fullmatch(cell)}
+    return {name: cell.strip(" \t\n\xa0") for name, cell in zip(names, cells, strict=False) if cell.strip()}
+
+
+def _as_typed(fields: dict[str, str], ids: set[str], dates: set[str]) -> dict[str, str]:
+    """Undoes what a spreadsheet does to the columns of ids and of dates."""
+    for name in ids & fields.keys():
+        if ROUNDED_NUMBER.fullmatch(fields[name]):
+            del fields[name]  # many rows would share it
+        elif fields[name].removesuffix(".0").isdecimal():
+            fields[name] = fields[name].removesuffix(".0")
+    for name in dates & fields.keys():
+        if day := DAY_NUMBER.fullmatch(fields[name]):
+            moment = EXCEL_EPOCH + timedelta(seconds=round(float(day[0]) * 86_400))
+            fields[name] = (moment if day[1] else moment.date()).isoformat()
+    return fields
