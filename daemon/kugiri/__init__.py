@@ -6,11 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kugiri.errors import KugiriError
     from kugiri.events import Event
+    from kugiri.history.history import History, Hit
+    from kugiri.history.subjects.subjects import Subject
     from kugiri.segmenter import Segmenter
+    from kugiri.watch.watcher import Match, Watcher
 
-__all__ = ["Event", "KugiriError", "Segmenter"]
+__all__ = ["Event", "History", "Hit", "KugiriError", "Match", "Segmenter", "Subject", "Watcher"]
 
-_HOMES = {"Event": "events", "KugiriError": "errors", "Segmenter": "segmenter"}
+_HOMES = {
+    "Event": "events",
+    "History": "history.history",
+    "Hit": "history.history",
+    "KugiriError": "errors",
+    "Match": "watch.watcher",
+    "Segmenter": "segmenter",
+    "Subject": "history.subjects.subjects",
+    "Watcher": "watch.watcher",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -53,27 +53,15 @@ def run_beside(coroutine):
         return thread.submit(asyncio.run, coroutine).result()
 
 
-class Dashboard:
-    """Unless `topics` are given it has two of its own, which do not exist until `create_topics`."""
+class Topics:
+    """An output and a dead-letter topic. Unless `topics` are given, they do not exist until `create_topics`."""
 
-    def __init__(self, processes, broker, redis_url, *arguments, topics=None):
-        self._processes, self.kafka, self.port = processes, Kafka(broker=broker), free_port()
+    def __init__(self, broker, topics=None):
+        self.kafka = Kafka(broker=broker)
         self.topic, self.dead_topic = topics or (uuid.uuid4().hex, uuid.uuid4().hex)
-        self.url = f"http://{LOOPBACK}:{self.port}"
-        self.log = processes.folder / f"{self.topic}.log"
-        self.command = [*KUGIRI, "dashboard", "--broker", broker, "--redis", redis_url]
-        self.command += ["--output-topic", self.topic, "--dead-letter-topic", self.dead_topic]
-        self.command += ["--web-port", str(self.port), *arguments]
 
     def create_topics(self):
         run_beside(ensure_topics(self.kafka, [self.topic, self.dead_topic], 3))
-        return self
-
-    def start(self):
-        with self.log.open("ab") as log:
-            self.process = self._processes.start(self.command, stderr=log)
-        wait_until(lambda: self.process.poll() is not None or is_listening(self.port), "the dashboard")
-        assert self.process.poll() is None, self.log.read_text()
         return self
 
     def send(self, *messages):
@@ -89,6 +77,24 @@ class Dashboard:
 
     def delete(self, post_id):
         self.send(Outgoing(self.topic, post_id.encode(), None))
+
+
+class Dashboard(Topics):
+    def __init__(self, processes, broker, redis_url, *arguments, topics=None):
+        super().__init__(broker, topics)
+        self._processes, self.port = processes, free_port()
+        self.url = f"http://{LOOPBACK}:{self.port}"
+        self.log = processes.folder / f"{self.topic}.log"
+        self.command = [*KUGIRI, "dashboard", "--broker", broker, "--redis", redis_url]
+        self.command += ["--output-topic", self.topic, "--dead-letter-topic", self.dead_topic]
+        self.command += ["--web-port", str(self.port), *arguments]
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = self._processes.start(self.command, stderr=log)
+        wait_until(lambda: self.process.poll() is not None or is_listening(self.port), "the dashboard")
+        assert self.process.poll() is None, self.log.read_text()
+        return self
 
     def request(self, path, body=None, **headers):
         """The status, the body (decoded if it is JSON) and the headers."""

@@ -13,6 +13,9 @@ from kugiri.errors import KugiriError
 
 COMMANDS = (
     "segment",
+    "search",
+    "subjects",
+    "watch",
     "run",
     "demo",
     "send",

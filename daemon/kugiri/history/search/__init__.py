@@ -1,0 +1,1 @@
+"""Finds the passages that are about a query, by their words and by their meaning."""

@@ -1,0 +1,136 @@
+"""A search: the index gives some likely passages, and those are read and scored."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from kugiri.arrays import Doubles, Flags, Ints
+from kugiri.concepts.nearest import nearest
+from kugiri.errors import OptionError
+from kugiri.history.scope import Scope
+from kugiri.history.search.background import SAMPLED_PASSAGES, Background, LearnedVectorsOf, Profiles
+from kugiri.history.search.scores import POSSIBLE_ALERT, POSSIBLE_MATCH, Query, direct_scores, final_scores, likeness
+from kugiri.history.store.postings import IndexReader
+from kugiri.history.store.reading import last_added, latest_passages, passages_spelling, read_bags
+from kugiri.history.terms import FIRST_CODE, find_uses
+from kugiri.history.vocabulary import Vocabulary
+
+MAX_QUERY_CHARS = 1_000
+SPELLED_POSTS = 20_000  # how far back a query with no word is looked for
+_BY_WORDS, _BY_OTHER_WORDS = 500, 250  # how many passages are read
+_NEAR_WORDS = 20
+_STALE_SHARE = 0.1  # of the background's sample
+
+Candidates = tuple[Ints, Profiles]  # passages' numbers, and their profiles
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Columns of passages, best first."""
+
+    numbers: Ints
+    scores: Doubles
+    matches: Flags
+
+
+def checked_query(text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise OptionError("the query is empty")
+    if len(text) > MAX_QUERY_CHARS:
+        raise OptionError(f"the query is too long: the limit is {MAX_QUERY_CHARS:,} characters")
+    return text.strip().encode(errors="replace").decode()
+
+
+class Searcher:
+    def __init__(self, vocabulary: Vocabulary, learned_vectors: LearnedVectorsOf) -> None:
+        self._vocabulary, self._learned_vectors = vocabulary, learned_vectors
+        self._background: Background | None = None
+        self._sampled_at = 0
+
+    def rank(self, db: sqlite3.Connection, text: str, scope: Scope, count: int) -> Ranking:
+        """At least the best `count`, if there are so many."""
+        if not (query := self._query(db, text)):
+            return _spelled(db, text, scope)
+        background, index = self._current_background(db), IndexReader(db, scope)
+        count = max(count, _BY_WORDS)
+        numbers = latest_passages(db, scope, count + 2 * _BY_OTHER_WORDS)
+        if len(numbers) < count + 2 * _BY_OTHER_WORDS:
+            return _ranked(query, _profiles(db, numbers, background))
+
+        by_words, by_meaning = index.best(query.terms, query.weights, count), self._by_near_words(index, query)
+        likely = np.concatenate([by_words, by_meaning, numbers[: count - len(by_words)]])
+
+        def like(examples: Query) -> Candidates:
+            others = np.setdiff1d(index.best(examples.terms, examples.weights, _BY_OTHER_WORDS), likely)
+            return _profiles(db, others, background)
+
+        return _ranked(query, _profiles(db, likely, background), like)
+
+    def rank_latest(
+        self, db: sqlite3.Connection, texts: Iterable[str], asked: Ints, count: int
+    ) -> Iterator[tuple[str, Ranking]]:
+        """For each query that an `asked` passage might match, ranks those and the last `count` to be added.
+
+        They are read once for all the queries, and not at all if none has a chance.
+        """
+        background, latest = self._current_background(db), None
+        _, own = _profiles(db, asked, background)
+        for text in texts:
+            if not (query := self._query(db, text)):
+                yield text, _spelled(db, text, Scope())
+            elif (direct_scores(own, query) >= POSSIBLE_ALERT).any():
+                latest = latest or _profiles(db, np.append(last_added(db, count), asked), background)
+                yield text, _ranked(query, latest, possible=POSSIBLE_ALERT)
+
+    def having_words(self, db: sqlite3.Connection, text: str, scope: Scope) -> Ints:
+        """The passages that have every word of the text, in no order."""
+        terms = find_uses([checked_query(text)], self._vocabulary.model, with_parts=False).terms
+        if len(words := np.unique(terms[terms >= FIRST_CODE])):
+            return IndexReader(db, scope).having_all(words)
+        return _spelled(db, text, scope).numbers
+
+    def _query(self, db: sqlite3.Connection, text: str) -> Query | None:
+        """None for a text with no word, such as らくらく or 2012."""
+        uses = find_uses([checked_query(text)], self._vocabulary.model)
+        return Query.typed(uses, self._current_background(db)) if (uses.terms >= FIRST_CODE).any() else None
+
+    def _by_near_words(self, index: IndexReader, query: Query) -> Ints:
+        (rows,), (cosines,) = nearest(query.vector[None], self._vocabulary.model.known_vectors, _NEAR_WORDS)
+        terms, first = np.unique(self._vocabulary.term_of_row[rows], return_index=True)
+        return index.best(terms, np.maximum(cosines[first], 0), _BY_OTHER_WORDS)
+
+    def _current_background(self, db: sqlite3.Connection) -> Background:
+        newest = int(last_added(db, 1).sum())
+        if not self._background or abs(newest - self._sampled_at) > _STALE_SHARE * self._background.size:
+            sample = read_bags(db, last_added(db, SAMPLED_PASSAGES)).bags
+            self._background, self._sampled_at = Background(sample, self._vocabulary, self._learned_vectors), newest
+        return self._background
+
+
+def _ranked(
+    query: Query,
+    candidates: Candidates,
+    find_more: Callable[[Query], Candidates] | None = None,
+    possible: float = POSSIBLE_MATCH,
+) -> Ranking:
+    if not len(candidates[0]):
+        return Ranking(candidates[0], np.zeros(0), np.zeros(0, np.bool_))
+    examples = Query.like_the_best(candidates[1], direct_scores(candidates[1], query))
+    parts = [candidates, find_more(examples)] if find_more else [candidates]
+    columns = [(numbers, direct_scores(each, query), likeness(each, examples)) for numbers, each in parts]
+    numbers, direct, alike = map(np.concatenate, zip(*columns, strict=True))
+    scores, matches = final_scores(direct, alike, possible)
+    order = np.lexsort([-numbers, -scores])[: np.count_nonzero(scores > 0)]
+    return Ranking(numbers[order], scores[order], matches[order])
+
+
+def _spelled(db: sqlite3.Connection, text: str, scope: Scope) -> Ranking:
+    numbers = passages_spelling(db, checked_query(text), scope, SPELLED_POSTS)
+    return Ranking(numbers, np.ones(len(numbers)), np.ones(len(numbers), np.bool_))
+
+
+def _profiles(db: sqlite3.Connection, numbers: Ints, background: Background) -> Candidates:
+    passages = read_bags(db, numbers)
+    return passages.numbers, background.profiles(passages.bags, "\t".join(passages.rare_words).split("\t"))

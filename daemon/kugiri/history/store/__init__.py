@@ -1,0 +1,1 @@
+"""The SQLite database of a history: its posts, their passages, and the index of their terms."""

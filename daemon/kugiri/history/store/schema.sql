@@ -1,0 +1,54 @@
+-- Format 1. docs/history.md describes it.
+--
+-- secure_delete zeroes a deleted row, but not the copy that it leaves in a page when SQLite moves it to another.
+-- Overflow pages are never moved. So a page's worth of `padding` comes before whatever must be erasable.
+
+CREATE TABLE settings (name TEXT PRIMARY KEY, value);
+
+CREATE TABLE positions (
+    topic TEXT NOT NULL,
+    partition INTEGER NOT NULL,
+    topic_id TEXT NOT NULL,  -- which tells a topic that has been made anew
+    offset INTEGER NOT NULL,  -- of the next message to read
+    PRIMARY KEY (topic, partition)
+);
+
+CREATE TABLE posts (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,  -- in order of reading; an edit keeps it
+    key TEXT NOT NULL UNIQUE,  -- a hash of the post's id
+    version TEXT NOT NULL,  -- a hash of the event's id
+    source TEXT,
+    day INTEGER,  -- of publication; 1 is 0001-01-01
+    arrived REAL NOT NULL,  -- the time of the post's first event
+    updated REAL NOT NULL,  -- and of its latest
+    edited INTEGER NOT NULL,
+    delay REAL,
+    segments INTEGER NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    event BLOB NOT NULL
+);
+CREATE INDEX posts_by_arrival ON posts (arrived, day, source);
+CREATE INDEX posts_by_update ON posts (updated);
+CREATE INDEX posts_by_day ON posts (day, arrived, source);
+CREATE INDEX posts_by_source ON posts (source, arrived, day);
+
+CREATE TABLE passages (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    post INTEGER NOT NULL,
+    segment INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    padding BLOB NOT NULL DEFAULT (zeroblob(1024)),
+    bag BLOB NOT NULL,
+    rare_words TEXT NOT NULL
+);
+CREATE INDEX passages_by_post ON passages (post);
+
+CREATE TABLE blocks (block INTEGER PRIMARY KEY);
+
+CREATE TABLE postings (
+    block INTEGER NOT NULL,
+    term INTEGER NOT NULL,
+    entries BLOB NOT NULL,
+    PRIMARY KEY (block, term)
+) WITHOUT ROWID;

@@ -1,0 +1,1 @@
+"""Groups passages into the stories that several posts share."""

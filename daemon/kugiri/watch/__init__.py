@@ -1,0 +1,1 @@
+"""`kugiri watch`: follows the events, and reports each passage that matches a query."""

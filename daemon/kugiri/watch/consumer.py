@@ -1,0 +1,148 @@
+"""Reads the output topic as a consumer group, and commits only what has been delivered."""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord, TopicPartition
+
+from kugiri.kafka.changes import ChangeReader
+from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
+from kugiri.watch.destinations import Deliver
+from kugiri.watch.watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+CONTEXT_MESSAGES = 200  # of each partition, read again so that a watch judges alike before and after a restart
+MESSAGES_A_TURN = 500
+REMEMBERED_MATCHES = 50_000
+CHECK_SECONDS, RETRY_SECONDS = 10, 2
+GROUP_SETTINGS = {
+    "isolation_level": "read_committed",
+    "session_timeout_ms": 10_000,
+    "max_poll_interval_ms": 2**31 - 1,  # a webhook may be down for days
+    "metadata_max_age_ms": 10_000,
+}
+
+
+@dataclass
+class Progress:
+    """Offsets in one partition. Messages before `unreported` are only context."""
+
+    unreported: int
+    unread: int
+    end_at_start: int
+
+
+class Assignment(ConsumerRebalanceListener):  # type: ignore[misc]
+    """What a member knows of its partitions. It is dropped at each rebalance."""
+
+    def __init__(self) -> None:
+        self.progress: dict[TopicPartition, Progress] = {}
+        self.has_joined = False
+
+    def on_partitions_revoked(self, revoked: object) -> None:
+        self.progress, self.has_joined = {}, False
+
+    def on_partitions_assigned(self, assigned: object) -> None:
+        self.progress, self.has_joined = {}, True
+
+
+class WatchConsumer:
+    """A group that is new starts `lookback` seconds ago."""
+
+    def __init__(
+        self, kafka: Kafka, topic: str, group: str, lookback: float, watcher: Watcher, destinations: Sequence[Deliver]
+    ) -> None:
+        self._kafka, self._topic, self._group = kafka, topic, group
+        self._since = max(time.time() - lookback, 0)
+        self._watcher, self._destinations = watcher, destinations
+        self._changes = ChangeReader()
+        self._delivered: OrderedDict[str, None] = OrderedDict()
+
+    async def run(self, *, once: bool = False) -> None:
+        """With `once`, it returns when it has dealt with the events that were there at its start."""
+        said = None
+        while True:
+            try:
+                with self._kafka.explaining(f"cannot follow {self._topic}"):
+                    return await self._consume(once)
+            except BrokerError as error:
+                if once:
+                    raise
+                if said != (said := str(error)):
+                    log.warning("%s; trying again", error)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _consume(self, once: bool) -> None:
+        async with self._kafka.consumer(group_id=self._group, **GROUP_SETTINGS) as consumer:
+            await self._check_topic(consumer)  # subscribing could create it, with the broker's own settings
+            consumer.subscribe([self._topic], listener=(assignment := Assignment()))
+            checked_at = time.monotonic()
+            while not (once and await self._is_done(consumer, assignment)):
+                if assignment.has_joined and (new := list(consumer.assignment() - assignment.progress.keys())):
+                    await asyncio.wait_for(self._take_up(consumer, assignment.progress, new), REQUEST_SECONDS)
+                fetched = await consumer.getmany(timeout_ms=250, max_records=MESSAGES_A_TURN)
+                await self._handle(consumer, assignment.progress, fetched)
+                if time.monotonic() - checked_at > CHECK_SECONDS:
+                    await self._check_topic(consumer)
+                    checked_at = time.monotonic()
+
+    async def _check_topic(self, consumer: AIOKafkaConsumer) -> None:
+        """Also finds a broker that has gone, which a consumer is silent about."""
+        if self._topic not in await asyncio.wait_for(consumer.topics(), REQUEST_SECONDS):
+            raise BrokerError(f"Kafka at {self._kafka.broker} has no topic {self._topic}, which a worker creates")
+
+    async def _take_up(
+        self, consumer: AIOKafkaConsumer, progress: dict[TopicPartition, Progress], partitions: list[TopicPartition]
+    ) -> None:
+        firsts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
+        for partition in partitions:
+            first, end, start = firsts[partition], ends[partition], await consumer.committed(partition)
+            if start is None:
+                found = (await consumer.offsets_for_times({partition: int(self._since * 1000)}))[partition]
+                start = found.offset if found else end
+                await consumer.commit({partition: start})  # or a restart would look back from a later time
+            elif start < first:
+                log.warning("%d events expired unread", first - start, extra={"partition": partition.partition})
+            elif start > end:  # the topic has been made anew
+                start = first
+            progress[partition] = Progress(start, max(start - CONTEXT_MESSAGES, first), end)
+            consumer.seek(partition, progress[partition].unread)
+        log.info("watching %s", self._topic, extra={"group": self._group, "partitions": len(progress)})
+
+    async def _handle(
+        self,
+        consumer: AIOKafkaConsumer,
+        progress: dict[TopicPartition, Progress],
+        fetched: dict[TopicPartition, list[ConsumerRecord]],
+    ) -> None:
+        earlier: list[ConsumerRecord] = []
+        fresh: list[ConsumerRecord] = []
+        for partition in fetched.keys() & progress.keys():  # the others are fetched again once they are taken up
+            own = progress[partition]
+            for message in fetched[partition]:
+                if message.offset < own.unread:  # the topic has been made anew
+                    own.unreported = message.offset
+                own.unread = message.offset + 1
+                (earlier if message.offset < own.unreported else fresh).append(message)
+        if not earlier and not fresh:
+            return
+        matches = await asyncio.to_thread(self._watcher.follow, self._changes.read(fresh), self._changes.read(earlier))
+        if matches := [match for match in matches if match.id not in self._delivered]:
+            for deliver in self._destinations:
+                await deliver(matches)
+        self._delivered.update(dict.fromkeys(match.id for match in matches))
+        while len(self._delivered) > REMEMBERED_MATCHES:
+            self._delivered.popitem(last=False)
+        if offsets := {TopicPartition(message.topic, message.partition): message.offset + 1 for message in fresh}:
+            await asyncio.wait_for(consumer.commit(offsets), REQUEST_SECONDS)
+
+    async def _is_done(self, consumer: AIOKafkaConsumer, assignment: Assignment) -> bool:
+        progress = assignment.progress
+        if not assignment.has_joined or consumer.assignment() != progress.keys():
+            return False
+        return all([await consumer.position(partition) >= own.end_at_start for partition, own in progress.items()])
