@@ -115,6 +115,11 @@ def test_ids_and_dates_that_a_spreadsheet_turned_into_numbers(read):
     assert [(post.id, post.published_at) for post in found] == [("7", "2027-01-02"), ("007", "2027-01-02T09:00:00")]
 
 
+def test_a_row_without_text_does_not_give_its_remark_instead(read, notices):
+    assert [post.text for post in posts(read("a.csv", "本文,コメント\n,要確認\n雨,\n"))] == ["雨"]
+    assert notices == ["a.csv: left out 1 (without text: 1)"]
+
+
 def test_drafts_in_a_table_are_left_out(read, notices):
     table = "post_content,post_status,post_password\n雨,publish,\n雪,draft,\n霧,publish,p\n"
     assert [post.text for post in posts(read("a.csv", table))] == ["雨"]

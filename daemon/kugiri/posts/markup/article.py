@@ -125,16 +125,14 @@ def _kind(element: Element) -> tuple[str, str]:
 def _around_core(elements: list[Element], scope: Element) -> list[Element]:
     """An <article> or <main> also holds a byline, tools and prompts. Its core is kept whole, and the rest is sifted."""
     inside = [each for each in elements if each.is_in(scope)]
-    cores = (each for each in inside if each.tag in CONTAINERS)
-    core = [scope, *(each for each in cores if each.sentences > MOST * scope.sentences and each.text > scope.text / 2)][
-        -1
-    ]
+    cores = [each for each in inside if each.tag in CONTAINERS and each.sentences > MOST * scope.sentences]
+    core = next((each for each in reversed(cores) if each.text > scope.text / 2), scope)
     above = {each for each in core.ancestors() if each.is_in(scope)}
     headline = next((each for each in inside if each.tag == "h1" and each.start < core.start), None)
     if headline:
         above.update(each for each in headline.ancestors() if each.is_in(scope))
     beside = [each for each in inside if each.parent in above and each not in above]
-    if sum(each.size for each in beside) < scope.size - LONGEST_LABEL / 4:  # text stands loose between them
+    if sum(each.size for each in beside) < scope.size:  # text stands loose between them
         return [scope]
     # Above the headline, whatever has a link or a button is a banner.
     beside = [each for each in beside if each.start >= (headline or scope).start or not (each.links or each.controls)]

@@ -60,7 +60,7 @@ def why_unpublished(row: Mapping[str, Any]) -> str | None:
             continue
         if plain_name(name) in STATUS_NAMES and plain_name(value) in UNPUBLISHED:
             return plain_name(value)
-        if value and name == "post_password":
+        if value and name in ("post_password", "password"):
             return "password-protected"
     return None
 

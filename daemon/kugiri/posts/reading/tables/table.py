@@ -12,8 +12,8 @@ import msgspec
 from kugiri.errors import InvalidPostError
 from kugiri.posts.decoding import intact
 from kugiri.posts.post import PostFormat, digest_of
-from kugiri.posts.reading.records import Item, LeftOut, Problem
-from kugiri.posts.reading.rows import choices, holds_text, record_of, why_unpublished
+from kugiri.posts.reading.records import Item, LeftOut, Problem, Record
+from kugiri.posts.reading.rows import choices, record_of, why_unpublished
 from kugiri.posts.reading.tables.header import ROWS_SEARCHED, column_names, find_header
 from kugiri.posts.usual_names import plain_name, usual_fields
 
@@ -35,38 +35,50 @@ def read_table(rows: Iterable[Row | Problem], name: str, format: PostFormat, *, 
     if not top:
         return
     names, place = _columns([[] if isinstance(row, Problem) else trimmed(row[1]) for row in top], format)
-    if not format.id_field and "id" not in usual_fields(names):
-        format = dataclasses.replace(format, id_field=next((n for n in names if plain_name(n) in OWN_ID_NAMES), None))
-    ids, dates = ({*format.paths_of(field), *usual_fields(names).get(field, ())} for field in ("id", "published_at"))
     header = top[place]
-    width = len(names) if isinstance(header, Problem) else len(header[1])
-    unnamed = Counter[str]()
+    table = _Table(name, names, format, None if is_grid or isinstance(header, Problem) else len(header[1]))
     for row in chain(top[place + 1 :], filled):
         if isinstance(row, Problem):
             yield row
-            continue
-        number, cells = row
-        try:
-            intact("".join(cells))
-            if cells[0].strip() == names[0] and column_names(trimmed(cells)) == names:
-                continue  # two files were joined
-            if not is_grid and len(trimmed(cells)) > width:
-                raise InvalidPostError(f"{len(cells)} cells under {width} columns: put a text with commas in quotes")
-            fields = _as_typed(_fields(names, cells), ids, dates)
-            if why := why_unpublished(fields) or (not holds_text(fields, format) and "without text"):
-                yield LeftOut(why)
-                continue
-            record = record_of(fields, format, name)
-        except InvalidPostError as error:
-            yield Problem(name, number, str(error))
-            continue
-        if record.post.id == digest_of(record.post.text):  # two people may give one answer, and both count
-            unnamed[record.post.id] += 1
-            if (count := unnamed[record.post.id]) > 1:
-                record = dataclasses.replace(
-                    record, post=msgspec.structs.replace(record.post, id=f"{record.post.id}#{count}")
-                )
-        yield record
+        elif not table.is_header(row[1]):  # it comes again where two files were joined
+            try:
+                yield table.read(row[1])
+            except InvalidPostError as error:
+                yield Problem(name, row[0], str(error))
+
+
+class _Table:
+    """What the header says of the rows below it."""
+
+    def __init__(self, file: str, names: list[str], format: PostFormat, width: int | None) -> None:
+        usual = usual_fields(names)
+        if not format.id_field and "id" not in usual:
+            own_id = next((name for name in names if plain_name(name) in OWN_ID_NAMES), None)
+            format = dataclasses.replace(format, id_field=own_id)
+        self._file, self._names, self._format, self._width = file, names, format, width
+        self._ids, self._dates = ({*format.paths_of(field), *usual.get(field, ())} for field in ("id", "published_at"))
+        # A blank body is not made up for by a column of remarks.
+        self._bodies = {path for path, _ in format.body_places()}
+        if self._bodies.isdisjoint(names):
+            self._bodies = {*usual.get("html", ()), *usual.get("text", ())[:1]}
+        self._texts_seen = Counter[str]()
+
+    def is_header(self, cells: list[str]) -> bool:
+        return self._names[-1] in map(str.strip, cells) and column_names(trimmed(cells)) == self._names
+
+    def read(self, cells: list[str]) -> Record | LeftOut:
+        intact("".join(cells))
+        if self._width and len(trimmed(cells)) > self._width:
+            raise InvalidPostError(f"{len(cells)} cells under {self._width} columns: put a text with commas in quotes")
+        fields = _as_typed(_fields(self._names, cells), self._ids, self._dates)
+        if why := why_unpublished(fields) or (self._bodies.isdisjoint(fields) and "without text"):
+            return LeftOut(why)
+        record = record_of(fields, self._format, self._file)
+        if (id := record.post.id) == digest_of(record.post.text):  # two people may give one answer, and both count
+            self._texts_seen[id] += 1
+            if (count := self._texts_seen[id]) > 1:
+                return dataclasses.replace(record, post=msgspec.structs.replace(record.post, id=f"{id}#{count}"))
+        return record
 
 
 def trimmed(cells: list[str]) -> list[str]:
