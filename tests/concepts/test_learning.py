@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from kugiri.concepts import learned, stream_frequencies
-from kugiri.concepts.store.contract import COUNT_SLOTS
-from kugiri.concepts.store.records import MAX_CONTEXTS
+from kugiri.concepts.lessons import WORDS_A_POST
+from kugiri.concepts.store.counts import COUNT_SLOTS
+from kugiri.concepts.store.records import CONTEXT_BYTES, MAX_CONTEXTS
 from kugiri.model.model import word_hashes
 from kugiri.options import Options
 from kugiri.pipeline.pipeline import Pipeline
@@ -14,6 +15,8 @@ from tests.support.words import cosine, invented, post, words_of
 
 WORD, OTHER = invented(2)
 FOODS = ["玉ねぎ", "人参", "醤油", "豆腐", "味噌", "牛肉", "大根", "白菜", "砂糖", "鍋"]
+CAKES = ["ケーキ", "苺", "生クリーム", "砂糖", "菓子", "バター", "チョコレート", "紅茶"]
+PHONES = ["端末", "通信", "画面", "電池", "携帯", "充電", "機種", "通話", "回線", "液晶", "電波", "搭載"]
 RECIPES = [post(f"{a}と{b}に{WORD}を添える。") for a, b in itertools.combinations(FOODS, 2)]
 
 
@@ -63,13 +66,77 @@ def test_a_provisional_vector_gives_way_to_the_first_projection(pipeline):
     assert cosine(vector(pipeline), vector(pipeline, "投手")) < 0.2
 
 
-def test_a_vector_moves_with_each_new_context_and_then_rests(pipeline):
-    history = []
-    for each in RECIPES:
-        pipeline.add([each], last=True)
-        history.append(vector(pipeline))
-    moved = [not np.array_equal(before, after) for before, after in itertools.pairwise(history)]
-    assert moved == [True] * (MAX_CONTEXTS - 1) + [False] * (len(RECIPES) - MAX_CONTEXTS)
+def uses(words, count, source=lambda number: None):
+    """Posts of one sentence, each a different choice of the words."""
+    choices = itertools.islice(itertools.combinations(words, 4), count)
+    return [post(f"{WORD}と{'と'.join(chosen)}だ。", source=source(number)) for number, chosen in enumerate(choices)]
+
+
+def leans_to_phones(pipeline):
+    return cosine(vector(pipeline), vector(pipeline, "端末")) > cosine(vector(pipeline), vector(pipeline, "ケーキ"))
+
+
+@pytest.mark.parametrize("source", [lambda _: None, lambda _: "one", lambda n: f"site {n % 3}"], ids=["0", "1", "3"])
+def test_a_learned_word_follows_its_use(pipeline, source):
+    pipeline.add(uses(CAKES, 40, source), last=True)
+    assert not leans_to_phones(pipeline)
+    pipeline.add(uses(PHONES, 300, source), last=True)
+    assert leans_to_phones(pipeline)
+    assert len(pipeline.store.records([WORD])[0]) == MAX_CONTEXTS * CONTEXT_BYTES
+
+
+def test_no_single_post_or_source_takes_a_word_over(pipeline):
+    pipeline.add(uses(CAKES, 40, lambda number: f"site {number % 5}"), last=True)
+    pipeline.add([post("".join(each.text for each in uses(PHONES, 300)))], last=True)
+    assert not leans_to_phones(pipeline)
+    pipeline.add(uses(PHONES, 300, lambda _: "spammer"), last=True)
+    assert not leans_to_phones(pipeline)
+
+
+def test_the_sample_does_not_depend_on_how_the_posts_were_grouped(pipeline):
+    posts, singly = uses(PHONES, 80, lambda number: f"site {number % 2}"), Pipeline(Options())
+    pipeline.add(posts, last=True)
+    for each in posts:
+        singly.add([each], last=True)
+    assert pipeline.store.records([WORD]) == singly.store.records([WORD])
+    np.testing.assert_allclose(vector(pipeline), vector(singly), atol=1e-5)
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize("new_text", ["", "今日は晴れた。"])
+def test_a_deleted_or_edited_post_leaves_the_base_as_if_it_had_never_come(pipeline, new_text, together):
+    secret = post(f"{WORD}は病院で肺炎の治療を受けた。{OTHER}。", id="secret")
+    steps = [RECIPES[:3], [secret], [post(new_text, id="secret")]]
+    for posts in [itertools.chain(*steps)] if together else steps:
+        pipeline.add(list(posts), last=True)
+    never = Pipeline(Options())
+    never.add(RECIPES[:3], last=True)
+    assert pipeline.store.records([WORD, OTHER]) == never.store.records([WORD, OTHER])
+    np.testing.assert_allclose(vector(pipeline), vector(never), atol=1e-5)
+    assert pipeline.add([secret], last=True)[0].new_words == [OTHER]  # sent again, it teaches again
+
+
+def test_a_provisional_record_holds_no_word_of_a_neighbouring_post(pipeline):
+    pipeline.add([post("病院で肺炎の治療を受けた。"), post(f"{WORD}。"), post("病院で手術を受けた。")], last=True)
+    (record,) = pipeline.store.records([WORD])
+    assert record and word_hashes(["病院"]).astype("<u4").tobytes() not in record
+
+
+def test_a_deletion_is_honoured_by_a_pipeline_that_estimates_nothing(redis_url):
+    Pipeline(Options(redis=redis_url)).add([post(RECIPES[0].text, id="gone")], last=True)
+    (other := Pipeline(Options(redis=redis_url, estimate="none"))).add([post("", id="gone")], last=True)
+    assert other.store.stats().words == 0
+
+
+def test_junk_teaches_a_bounded_number_of_words_and_evicts_no_word_in_use(any_store):
+    pipeline, real = Pipeline(Options(redis=any_store, max_words=1_500)), invented(1_000)
+    for verb in "煮る", "焼く":
+        pipeline.add([post(f"{word}を{verb}。") for word in real], last=True)
+    for round in range(1, 4):
+        junk = post("".join(f"{word}を食べた。" for word in invented(5_000, 5_000 * round)))
+        assert len(pipeline.add([junk], last=True)[0].new_words) == WORDS_A_POST
+    assert all(pipeline.store.holds(real))
+    assert pipeline.store.stats().words == 1_500
 
 
 def test_spam_sent_a_thousand_times_teaches_what_it_teaches_once(any_store):
@@ -83,7 +150,8 @@ def test_spam_sent_a_thousand_times_teaches_what_it_teaches_once(any_store):
     flooded.add(RECIPES[:3], last=True)
     np.testing.assert_allclose(vector(flooded), vector(once), atol=1e-5)
     fresh = Pipeline(Options(redis=any_store)) if any_store else flooded
-    assert fresh.store.frequencies().counts[word_hashes(["投資"]) % COUNT_SLOTS] == 1
+    fresh.store.recognises([])
+    assert fresh.store.counts.frequencies().counts[word_hashes(["投資"]) % COUNT_SLOTS] == 1
 
 
 def test_frequencies_follow_the_stream(monkeypatch):

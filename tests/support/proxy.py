@@ -11,7 +11,7 @@ from kugiri.demo.embedded.processes import LOOPBACK
 class Proxy:
     def __init__(self, port: int, target_port: int, tls: ssl.SSLContext | None = None):
         self.gate = None  # an async function of the four streams, which lets a client through by returning True
-        self._port, self._target_port, self._tls = port, target_port, tls
+        self._port, self.target_port, self._tls = port, target_port, tls
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -44,7 +44,7 @@ class Proxy:
     async def _relay(self, client_reader, client_writer):
         with contextlib.suppress(OSError, EOFError, asyncio.CancelledError), contextlib.ExitStack() as stack:
             stack.callback(client_writer.transport.abort)
-            reader, writer = await asyncio.open_connection(LOOPBACK, self._target_port)
+            reader, writer = await asyncio.open_connection(LOOPBACK, self.target_port)
             stack.callback(writer.transport.abort)
             if not self.gate or await self.gate(client_reader, client_writer, reader, writer):
                 await asyncio.gather(_copy(client_reader, writer), _copy(reader, client_writer))

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from kugiri.japanese.analysis import analyse
-from kugiri.posts.post import Post
+from kugiri.posts.post import Post, digest_of
 
 
 def invented(count, start=0):
@@ -14,8 +14,9 @@ def invented(count, start=0):
     return ["zq" + "".join(letters) for letters in itertools.islice(syllables, start, start + count)]
 
 
-def post(text, id="post", **fields):
-    return Post(id=id, text=text, **fields)
+def post(text, id=None, **fields):
+    """Its id is its own unless one is given, since a second post with the same id is an edit."""
+    return Post(id=id or digest_of(text.encode(errors="replace").decode()), text=text, **fields)
 
 
 def words_of(text):

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from kugiri.arrays import Flags, Floats, Ints, normalised
+from kugiri.arrays import Flags, Floats, Ints, edges, normalised
 from kugiri.concepts.batch import Batch
 from kugiri.concepts.estimation import BatchReport, Estimation
 from kugiri.concepts.learned import LearnedVectors
-from kugiri.concepts.lessons import make_lesson, text_digest
+from kugiri.concepts.lessons import Material, learnable_places, mark_posts
 from kugiri.concepts.lexicon import Concepts, Lexicon
 from kugiri.concepts.projection import corpus_evidence
 from kugiri.concepts.store import Lesson, Store
-from kugiri.concepts.store.contract import Frequencies
-from kugiri.concepts.store.records import extended
+from kugiri.concepts.store.contract import BLANK, PostMark
+from kugiri.concepts.store.counts import Frequencies
+from kugiri.concepts.store.records import extended, tag_of
 from kugiri.concepts.stream_frequencies import StreamFrequencies
 from kugiri.japanese.analysis import UNLISTED, Analysis
 from kugiri.model.model import Model
@@ -36,8 +38,9 @@ class Evidence:
 
     analysis: Analysis
     lexicon: Lexicon
-    projectable: Flags  # for each word of the analysis: its sentence, or the corpus, gives it a projection
-    records: list[bytes]  # of the lexicon's words that the model has no vector for
+    projected: Flags  # for each word of the lexicon: one of its sentences, or the corpus, gives it a projection
+    ids: Ints  # the lexicon's words that the store was asked about
+    records: list[bytes]  # of those words
     stream: Frequencies | None  # None if nothing is estimated
 
 
@@ -55,14 +58,15 @@ class ConceptBase:
         self._frequencies = StreamFrequencies(model)
 
     def unknown(self, analysis: Analysis) -> UnknownWords:
-        at = np.flatnonzero((analysis.rows == UNLISTED) | (analysis.rows >= self.model.known))
+        at = learnable_places(analysis, self.model.known)
         rows = analysis.rows[at]
         words = np.where(rows == UNLISTED, analysis.unlisted[at], self.model.word_array[rows]).tolist()
-        if self._estimate == "none":
+        if self._estimate == "none" or not words:
             return UnknownWords(at, words)
         asked = list(dict.fromkeys(words))
         held = dict(zip(asked, self.store.holds(asked), strict=True))
-        return UnknownWords(at[[not held[word] for word in words]], [word for word in words if not held[word]])
+        lacking = [not held[word] for word in words]
+        return UnknownWords(at[lacking], list(compress(words, lacking)))
 
     def vectors(self, words: Sequence[str]) -> Floats:
         """Of distinct words; zero for one that has none. The store is asked only for words that the model lacks."""
@@ -74,13 +78,22 @@ class ConceptBase:
         return normalised(vectors)
 
     def learn(self, analysis: Analysis, posts: Sequence[Post]) -> Evidence:
-        """The learn stage. The analysis starts with the `posts`; any more that it holds teach nothing yet."""
+        """The learn stage. The analysis starts with the `posts`; any more that it holds teach nothing yet.
+
+        A post with the id of an earlier one replaces it, and what the earlier one taught is withdrawn.
+        So a blank post is how the base is told of a deletion.
+        """
         lexicon = Lexicon.of(analysis, self.model)
-        projectable = self._projectable(analysis, lexicon)
+        projected = np.zeros(len(lexicon.words), np.bool_)
         if self._estimate == "none":
-            return Evidence(analysis, lexicon, projectable, [], None)
-        records = self._teach_and_read(analysis, lexicon, len(posts), projectable)
-        return Evidence(analysis, lexicon, projectable, records, self.store.frequencies())
+            self._withdraw([post for post in posts if not post.text])
+            return Evidence(analysis, lexicon, projected, np.arange(lexicon.known, len(projected)), [], None)
+        places = learnable_places(analysis, self.model.known)
+        projectable = self._projectable(analysis, lexicon, places)
+        projected[lexicon.ids[places[projectable]]] = True
+        material = Material(analysis, lexicon, posts, places, projectable)
+        records = self._teach_and_read(material) if self._teach else self._read(material)
+        return Evidence(analysis, lexicon, projected, material.ids, records, self.store.counts.frequencies())
 
     def look_up(self, evidence: Evidence) -> Concepts:
         """The look-up stage: the model's vectors, and for other words the projection of their records."""
@@ -89,41 +102,46 @@ class ConceptBase:
         vectors[:known] = self.model.vectors(lexicon.rows[:known])
         if stream is not None:
             drift = self._frequencies.drift(stream) if self._centred else None
-            vectors[known:] = self._learned.of(lexicon.words[known:].tolist(), evidence.records, drift)
+            vectors[evidence.ids] = self._learned.of(lexicon.words[evidence.ids].tolist(), evidence.records, drift)
         salience = np.ones(len(vectors), np.float32)
         salience[:known] = self.model.salience[lexicon.rows[:known]]
         return Concepts(lexicon.ids, lexicon.words, vectors, self._frequencies.shares(lexicon, stream), salience)
 
-    def complete(self, batches: Sequence[Batch], evidence: Evidence, concepts: Concepts) -> list[BatchReport]:
-        """Fills in `concepts`, and teaches the store, the vectors of the batches' words that projection left out."""
-        estimation = Estimation(
-            self.model.name, evidence.analysis, evidence.lexicon, concepts.vectors, evidence.projectable
-        )
+    def complete(
+        self, batches: Sequence[Batch], posts: Sequence[Post], evidence: Evidence, concepts: Concepts
+    ) -> list[BatchReport]:
+        """Fills in `concepts`, and teaches the store, the vectors of the batches' words that projection left out.
+
+        `posts` are all those of the analysis.
+        """
+        estimation = Estimation(evidence.analysis, evidence.lexicon, concepts.vectors, evidence.ids, evidence.projected)
         reports = [estimation.finish(batch, by_variance=self._estimate in ("hybrid", "variance")) for batch in batches]
-        if self._teach and (lines := estimation.provisional):
-            self.store.learn(Lesson(words=list(lines), evidence=list(lines.values()), uses=[1] * len(lines)))
+        if self._teach and (records := estimation.provisional_records(self.model.name, posts)):
+            self.store.learn(Lesson(words=list(records), contexts=list(records.values()), uses=[1] * len(records)))
         return reports
 
-    def _projectable(self, analysis: Analysis, lexicon: Lexicon) -> Flags:
-        """For each word of the analysis: would its sentence, or the corpus, give it a projection?"""
-        if self._estimate in ("variance", "none"):
-            return np.zeros(len(analysis.rows), np.bool_)
-        listed = analysis.rows != UNLISTED
-        has_context = np.zeros(len(analysis.word_counts), np.bool_)
-        has_context[analysis.sentence_of_word[listed & (self.model.context_scales[analysis.rows] > 0)]] = True
-        in_corpus: Flags = listed & (self.model.scales[analysis.rows] > 0)
-        return has_context[analysis.sentence_of_word] | in_corpus
+    def _projectable(self, analysis: Analysis, lexicon: Lexicon, places: Ints) -> Flags:
+        """For the word at each place: would its sentence, or the corpus, give it a projection?"""
+        if self._estimate == "variance":
+            return np.zeros(len(places), np.bool_)
+        listed = lexicon.rows != UNLISTED
+        context_words = edges((listed & (self.model.context_scales[lexicon.rows] > 0)).take(lexicon.ids))
+        has_context = np.diff(context_words[analysis.sentence_edges]) > 0
+        in_corpus: Flags = listed & (self.model.scales[lexicon.rows] > 0)
+        return has_context[analysis.sentence_of_word[places]] | in_corpus[lexicon.ids[places]]
 
-    def _teach_and_read(self, analysis: Analysis, lexicon: Lexicon, posts: int, projectable: Flags) -> list[bytes]:
-        """Teaches the store, and returns the unknown words' records as they then are."""
-        digests = [text_digest(text) for text in analysis.texts[:posts]]
-        words = lexicon.words[lexicon.known :].tolist()
-        while True:  # again only if another worker has just learned one of these posts
-            lesson = make_lesson(analysis, lexicon, digests, projectable, self.store.recognises)
-            if not self._teach or not lesson.digests or self.store.learn(lesson):
-                break
-        records = self.store.records(words)
-        if not self._teach:
-            evidence = dict(zip(lesson.words, lesson.evidence, strict=True))
-            records = [extended(record, evidence.get(word, b"")) for word, record in zip(words, records, strict=True)]
-        return records
+    def _teach_and_read(self, material: Material) -> list[bytes]:
+        while True:  # again only if another worker has just learned one of these texts
+            marks = mark_posts(material.tags, material.digests, self.store.recognises(material.digests))
+            if (records := self.store.learn(material.lesson(marks, self.store.counts))) is not None:
+                return records
+
+    def _read(self, material: Material) -> list[bytes]:
+        """The records as they would be after teaching. Nothing is withdrawn, so texts serve as the posts' tags."""
+        marks = mark_posts(material.digests, material.digests, self.store.recognises(material.digests))
+        lesson = material.lesson(marks, self.store.counts)
+        return list(map(extended, self.store.records(lesson.words), lesson.contexts))
+
+    def _withdraw(self, posts: Sequence[Post]) -> None:
+        if self._teach and posts:
+            self.store.learn(Lesson([PostMark(tag, BLANK, False) for tag in {tag_of(post.id) for post in posts}]))

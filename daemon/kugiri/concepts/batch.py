@@ -32,10 +32,15 @@ class Batcher:
         """Takes a post's unknown words as (sentence in the post, word), and returns those that are new to it."""
         first = self._sentences
         new_words = list(dict.fromkeys(word for _, word in unknown if word not in self._estimated))
-        for sentence, word in unknown:
-            self._advance(first + sentence)
-            if word not in self._estimated:
-                self._open.words[word] = None
+        if len(self._open.words) + len(new_words) < self._batch_words and (
+            first + sentences < self._open.first + MAX_SENTENCES
+        ):  # no batch closes inside it, so its sentences need not be taken one by one
+            self._open.words.update(dict.fromkeys(new_words))
+        else:
+            for sentence, word in unknown:
+                self._advance(first + sentence)
+                if word not in self._estimated:
+                    self._open.words[word] = None
         self._advance(first + sentences)
         self._open.posts += 1
         self._open.chars += chars

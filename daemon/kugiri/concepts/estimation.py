@@ -1,16 +1,19 @@
 """Completes closed batches: variance minimisation for the words that projection left, and a report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from kugiri.arrays import Flags, Floats, Ints, has_length
+from kugiri.arrays import Flags, Floats, Ints, has_length, ints
 from kugiri.concepts.batch import Batch
-from kugiri.concepts.lessons import CONTEXT_WORDS
 from kugiri.concepts.lexicon import Lexicon
 from kugiri.concepts.provisional import estimate_by_variance
-from kugiri.concepts.store.records import provisional_line
+from kugiri.concepts.store.records import provisional_record, tag_of
 from kugiri.japanese.analysis import Analysis
+from kugiri.posts.post import Post
+
+NEARBY_WORDS = 8  # on each side
 
 
 @dataclass(frozen=True)
@@ -26,37 +29,49 @@ class BatchReport:
 class Estimation:
     """Goes through closed batches in order, giving vectors to the words that projection left without."""
 
-    def __init__(self, model_name: str, analysis: Analysis, lexicon: Lexicon, vectors: Floats, projectable: Flags):
-        self._model_name, self._analysis, self._lexicon, self._vectors = model_name, analysis, lexicon, vectors
-        self._has_vector = np.ones(len(vectors), np.bool_)
-        self._has_vector[lexicon.known :] = has_length(vectors[lexicon.known :])
-        self._projected = np.zeros(len(vectors), np.bool_)
-        self._projected[lexicon.ids[projectable]] = True
-        self._id_of = {word: at for at, word in enumerate(lexicon.words[lexicon.known :].tolist(), lexicon.known)}
-        self.provisional: dict[str, bytes] = {}
+    def __init__(self, analysis: Analysis, lexicon: Lexicon, vectors: Floats, learnable: Ints, projected: Flags):
+        self._analysis, self._lexicon, self._vectors, self._projected = analysis, lexicon, vectors, projected
+        self._has_vector = np.arange(len(vectors)) < lexicon.known
+        self._has_vector[learnable] = has_length(vectors[learnable])
+        self._id_of = dict(zip(lexicon.words[learnable].tolist(), learnable.tolist(), strict=True))
+        self._estimated: dict[int, int] = {}  # for each word that got a vector here, a place where it is used
 
     def finish(self, batch: Batch, *, by_variance: bool) -> BatchReport:
-        first, stop = batch.first, batch.stop
-        ids = self._lexicon.ids[slice(*self._analysis.sentence_edges[[first, stop]])]
-        unknown = np.array([self._id_of[word] for word in batch.words], np.int64)
-        left = ~self._has_vector[unknown] & ~self._projected[unknown]
+        start, stop = self._analysis.sentence_edges[[batch.first, batch.stop]].tolist()
+        ids = self._lexicon.ids[start:stop]
+        unknown = ints(list(map(self._id_of.__getitem__, batch.words)))
+        projected = self._projected[unknown]
+        left = ~(self._has_vector[unknown] | projected)
         if by_variance and left.any():
-            sizes = self._analysis.word_counts[first:stop]
-            estimates = estimate_by_variance(ids, sizes, self._vectors, self._has_vector, unknown)
-            self._keep(ids, unknown[left], estimates[left])
-        learned = {
-            "projection": int(self._projected[unknown].sum()),
-            "variance": int(self._has_vector[unknown[left]].sum()),
-        }
+            sizes = self._analysis.word_counts[batch.first : batch.stop]
+            estimates = estimate_by_variance(ids, sizes, self._vectors, self._has_vector, unknown)[left]
+            if estimates.any():
+                self._vectors[unknown[left]], self._has_vector[unknown[left]] = estimates, True
+                self._estimated |= {word: start + int(np.argmax(ids == word)) for word in unknown[left].tolist()}
+        is_unknown = np.zeros(len(self._vectors), np.bool_)
+        is_unknown[unknown] = True
         return BatchReport(
-            batch.reason, stop - first, len(ids), int(np.isin(ids, unknown).sum()), len(unknown), learned
+            batch.reason,
+            sentences=batch.stop - batch.first,
+            tokens=len(ids),
+            unknown_tokens=int(np.count_nonzero(is_unknown.take(ids))),
+            unknown_words=len(unknown),
+            learned={
+                "projection": int(np.count_nonzero(projected)),
+                "variance": int(np.count_nonzero(self._has_vector[unknown[left]])),
+            },
         )
 
-    def _keep(self, batch_ids: Ints, ids: Ints, estimates: Floats) -> None:
-        if not estimates.any():
-            return
-        self._vectors[ids], self._has_vector[ids] = estimates, True
-        for word, vector in zip(ids, estimates, strict=True):
-            start = max(int(np.argmax(batch_ids == word)) - CONTEXT_WORDS // 4, 0)
-            nearby = self._lexicon.words[batch_ids[start : start + CONTEXT_WORDS // 2]]
-            self.provisional[self._lexicon.words[word]] = provisional_line(self._model_name, vector, nearby)
+    def provisional_records(self, model_name: str, posts: Sequence[Post]) -> dict[str, bytes]:
+        """Each belongs to the post that used the word, and holds none of another's words, so it can be withdrawn."""
+        analysis, lexicon, records = self._analysis, self._lexicon, {}
+        latest = {post.id: number for number, post in enumerate(posts)}
+        for word, place in self._estimated.items():
+            number = analysis.post_of_sentence[analysis.sentence_of_word[place]]
+            if latest[posts[number].id] == number:
+                first, stop = analysis.sentence_edges[analysis.post_edges[[number, number + 1]]]
+                nearby = lexicon.ids[max(place - NEARBY_WORDS, first) : min(place + NEARBY_WORDS, stop)]
+                records[lexicon.words[word]] = provisional_record(
+                    model_name, self._vectors[word], tag_of(posts[number].id), lexicon.hashes[nearby]
+                )
+        return records

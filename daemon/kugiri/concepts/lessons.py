@@ -1,105 +1,149 @@
-"""What posts teach: contexts for unknown words, and word counts. Repetition teaches nothing more."""
+"""What posts teach: contexts for the words that the model has no vector for, and word counts.
+
+Repetition teaches nothing more, and no post teaches much, however long it is.
+"""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable
+import zlib
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from kugiri.arrays import Flags, Ints, distinct, firsts, ranks
+from kugiri.arrays import Flags, Ints, distinct, edges, firsts, ints, ranks
 from kugiri.concepts.lexicon import Lexicon
-from kugiri.concepts.store.contract import COUNT_SLOTS, Lesson
-from kugiri.concepts.store.records import context_line
-from kugiri.japanese.analysis import Analysis
+from kugiri.concepts.store import records
+from kugiri.concepts.store.contract import BLANK, Lesson, PostMark
+from kugiri.concepts.store.counts import WordCounts, count_changes
+from kugiri.concepts.store.records import CONTEXT_BYTES, CONTEXT_WORDS, Contexts, tag_of
+from kugiri.japanese.analysis import UNLISTED, Analysis
+from kugiri.posts.post import Post
 
 CONTEXTS_A_POST = 8  # so that no one post settles a word
-CONTEXT_WORDS = 32
+WORDS_A_POST = 1_000  # distinct words beyond the model's, of which a real post has a few dozen
+COUNTED_A_POST = 20_000  # words, from its start
+
+_FIRST_COLUMNS = np.tri(CONTEXT_WORDS + 1, CONTEXT_WORDS, -1, np.uint32)  # row n is n ones, and then zeros
 
 
 def text_digest(text: str) -> bytes:
     """By which a learned post is recognised: by its text alone, so that a copy under another id teaches nothing."""
-    return hashlib.sha256(text.encode("utf-16-le")).hexdigest()[:20].encode()
+    return hashlib.sha256(text.encode("utf-16-le")).digest()[:8] if text else BLANK
 
 
-def _sums(values: Ints, edges: Ints) -> Ints:
-    return np.diff(np.concatenate([[0], np.cumsum(values)])[edges])
-
-
-def sentence_fingerprints(analysis: Analysis, lexicon: Lexicon) -> Ints:
-    """By the known words where there are any, so that spam is not made new by a counter or a random token."""
-    mixed = (lexicon.hashes + 1) * np.int64(0x5851F42D4C957F2D)
-    mixed = ((mixed ^ (mixed >> 29)) * np.int64(0x2545F4914F6CDD1D))[lexicon.ids]
-    of_known = _sums(mixed * (lexicon.ids < lexicon.known), analysis.sentence_edges)
-    return np.where(of_known != 0, of_known, _sums(mixed, analysis.sentence_edges))
+def learnable_places(analysis: Analysis, known: int) -> Ints:
+    """Where the analysis has a word beyond the model's `known` ones, up to WORDS_A_POST distinct ones in each post."""
+    places = np.flatnonzero((analysis.rows == UNLISTED) | (analysis.rows >= known))
+    if len(places) <= WORDS_A_POST:
+        return places
+    post_edges = np.searchsorted(places, analysis.sentence_edges[analysis.post_edges])
+    kept = np.ones(len(places), np.bool_)
+    for post in np.flatnonzero(np.diff(post_edges) > WORDS_A_POST):
+        own = slice(post_edges[post], post_edges[post + 1])
+        numbers: dict[object, int] = {}
+        words = zip(analysis.rows[places[own]].tolist(), analysis.unlisted[places[own]].tolist(), strict=True)
+        kept[own] = [numbers.setdefault(word, len(numbers)) < WORDS_A_POST for word in words]
+    return places[kept]
 
 
 def word_counts(ids: Ints, posts: Ints, size: int) -> Ints:
     """How many of the posts use each word. Training counts the same way."""
-    return np.bincount(distinct(posts * size + ids) % size, minlength=size)
+    bits = size.bit_length()
+    keys = posts << bits | ids
+    if len(keys) and posts.max() < 1 << (31 - bits):
+        keys = keys.astype(np.int32)  # which sorts twice as fast
+    return np.bincount(distinct(keys) & ((1 << bits) - 1), minlength=size)
 
 
-def count_words(analysis: Analysis, lexicon: Lexicon, fingerprints: Ints, unseen: Flags) -> tuple[Ints, Ints, Ints]:
-    """The fingerprints of the unseen sentences, each once, and the slots and counts of their words."""
-    candidates = np.flatnonzero(unseen & (analysis.word_counts > 0))
-    new_fingerprints, first = np.unique(fingerprints[candidates], return_index=True)
-    counted = np.zeros(len(unseen), np.bool_)
-    counted[candidates[first]] = True
-    chosen = counted[analysis.sentence_of_word]
-    posts = analysis.post_of_sentence[analysis.sentence_of_word[chosen]]
-    counts = word_counts(lexicon.ids[chosen], posts, len(lexicon.words))
-    slots, places = np.unique(lexicon.hashes[counts > 0] % COUNT_SLOTS, return_inverse=True)
-    return new_fingerprints, slots, np.bincount(places, counts[counts > 0]).astype(np.int64)
+def mark_posts(tags: Sequence[bytes], digests: Sequence[bytes], recognised: Sequence[bool]) -> dict[int, PostMark]:
+    """By their places. Of several posts with one tag only the last counts, and of several with one text the first."""
+    marks, seen = {}, {BLANK}
+    for place in sorted({tag: place for place, tag in enumerate(tags)}.values()):
+        marks[place] = PostMark(tags[place], digests[place], not recognised[place] and digests[place] not in seen)
+        seen.add(digests[place])
+    return marks
 
 
-def collect_contexts(analysis: Analysis, lexicon: Lexicon, fingerprints: Ints, wanted: Flags) -> dict[int, bytes]:
-    """Record lines by word id, from the sentences of the `wanted` words of the analysis."""
-    at = np.flatnonzero(wanted)
-    at = at[np.argsort(lexicon.ids[at], kind="stable")]
-    at = at[firsts(lexicon.ids[at] * len(fingerprints) + analysis.sentence_of_word[at])]
-    at = at[
-        ranks(lexicon.ids[at] * len(analysis) + analysis.post_of_sentence[analysis.sentence_of_word[at]])
-        < CONTEXTS_A_POST
-    ]
-    sentences = analysis.sentence_of_word[at]
-    first, stop = analysis.sentence_edges[sentences], analysis.sentence_edges[sentences + 1]
-    first = np.maximum(first, np.minimum(at - CONTEXT_WORDS // 2, stop - CONTEXT_WORDS))
-    stop = np.minimum(stop, first + CONTEXT_WORDS)
+class Material:
+    """What can be learned from an analysis that starts with the `posts`. Any more that it holds teach nothing yet."""
 
-    words = lexicon.words[lexicon.ids].tolist()
-    lines: dict[int, bytes] = {}
-    evidence: dict[int, bytes] = defaultdict(bytes)
-    columns = lexicon.ids[at], first, stop, fingerprints[sentences]
-    for word, begin, end, fingerprint in zip(*(column.tolist() for column in columns), strict=True):
-        if begin not in lines:
-            lines[begin] = context_line(fingerprint, words[begin:end])
-        evidence[word] += lines[begin]
-    return evidence
+    def __init__(self, analysis: Analysis, lexicon: Lexicon, posts: Sequence[Post], places: Ints, projectable: Flags):
+        """`places` are the learnable ones, and `projectable` says which of them have a context worth keeping."""
+        self._analysis, self._lexicon = analysis, lexicon
+        order = np.argsort(lexicon.ids[places], kind="stable")
+        self._places, self._projectable = places[order], projectable[order]
+        ids = lexicon.ids[self._places]
+        opens = firsts(ids)
+        self.ids: Ints = ids[opens]  # of the words that it can teach, in the order of a lesson's lists
+        self._word_of_place = np.cumsum(opens) - 1
+        self.tags = [tag_of(post.id) for post in posts]
+        self.digests = [text_digest(text) for text in analysis.texts[: len(posts)]]
+        # A post that names no source is its own. The hash is never NO_SOURCE.
+        names = (post.source.encode() if post.source else tag for post, tag in zip(posts, self.tags, strict=True))
+        self._sources = ints([zlib.crc32(name, 1) | 1 for name in names])
+        self._fingerprints = _sentence_fingerprints(analysis, lexicon)
+
+    def lesson(self, marks: dict[int, PostMark], counts: WordCounts) -> Lesson:
+        teaches = np.zeros(len(self._analysis), np.bool_)
+        teaches[[place for place, mark in marks.items() if mark.teaches]] = True
+        teaches = teaches[self._analysis.post_of_sentence]
+
+        sentences = self._analysis.sentence_of_word[self._places]
+        taught = teaches[sentences]
+        word, places, sentences = self._word_of_place[taught], self._places[taught], sentences[taught]
+        word_in_post = word * len(self._analysis) + self._analysis.post_of_sentence[sentences]
+        uses = np.bincount(word[firsts(word_in_post)], minlength=len(self.ids))
+
+        chosen = np.flatnonzero(firsts(word * len(teaches) + sentences) & self._projectable[taught])
+        chosen = chosen[ranks(word_in_post[chosen]) < CONTEXTS_A_POST]
+        rows = self._contexts(places[chosen], sentences[chosen]).tobytes()
+        ends = edges(np.bincount(word[chosen], minlength=len(self.ids))) * CONTEXT_BYTES
+        return Lesson(
+            list(marks.values()),
+            self._lexicon.words[self.ids].tolist(),
+            [rows[start:stop] for start, stop in pairwise(ends.tolist())],
+            uses.tolist(),
+            self._count_changes(teaches & ~counts.has_counted(self._fingerprints)),
+        )
+
+    def _contexts(self, places: Ints, sentences: Ints) -> Contexts:
+        """A long sentence gives the words around the place."""
+        analysis = self._analysis
+        first, stop = analysis.sentence_edges[sentences], analysis.sentence_edges[sentences + 1]
+        first = np.maximum(first, np.minimum(places - CONTEXT_WORDS // 2, stop - CONTEXT_WORDS))
+        hashes = np.zeros(len(analysis.rows) + CONTEXT_WORDS, np.uint32)
+        hashes[:-CONTEXT_WORDS] = self._lexicon.hashes.astype(np.uint32).take(self._lexicon.ids)
+        windows = np.ndarray((len(analysis.rows) + 1, CONTEXT_WORDS), np.uint32, hashes, strides=(4, 4))
+        posts = analysis.post_of_sentence[sentences]
+
+        contexts = np.empty((len(places), records.COLUMNS), "<u4")
+        contexts[:, records.FINGERPRINT] = self._fingerprints[sentences] >> 32 | 1
+        contexts[:, records.SOURCE] = self._sources[posts]
+        contexts[:, records.POST] = np.frombuffer(b"".join(self.tags), "<u4").reshape(-1, 2)[posts]
+        contexts[:, records.WORDS] = windows[first] * _FIRST_COLUMNS.take(stop - first, axis=0, mode="clip")
+        return contexts
+
+    def _count_changes(self, unseen: Flags) -> bytes:
+        """For the unseen sentences, each once."""
+        analysis, lexicon = self._analysis, self._lexicon
+        post_starts = analysis.sentence_edges[analysis.post_edges[analysis.post_of_sentence]]
+        early = analysis.sentence_edges[1:] - post_starts <= COUNTED_A_POST
+        candidates = np.flatnonzero(unseen & early & (analysis.word_counts > 0))
+        candidates = candidates[np.argsort(self._fingerprints[candidates], kind="stable")]
+        candidates = candidates[firsts(self._fingerprints[candidates])]
+        counted = np.zeros(len(unseen), np.bool_)
+        counted[candidates] = True
+        posts = np.repeat(analysis.post_of_sentence, analysis.word_counts * counted)
+        counts = word_counts(lexicon.ids[np.repeat(counted, analysis.word_counts)], posts, len(lexicon.words))
+        used = np.flatnonzero(counts)
+        return count_changes(self._fingerprints[candidates], lexicon.hashes[used], counts[used])
 
 
-def make_lesson(
-    analysis: Analysis,
-    lexicon: Lexicon,
-    digests: list[bytes],
-    wanted: Flags,
-    recognises: Callable[[list[bytes], Ints], tuple[Flags, Flags]],
-) -> Lesson:
-    """Of the first len(digests) posts, less what the store `recognises`, with contexts for the `wanted` words."""
-    fingerprints = sentence_fingerprints(analysis, lexicon)
-    seen_posts, seen_sentences = recognises(digests, fingerprints)
-    new_posts = {digest: post for post, digest in enumerate(digests) if not seen_posts[post]}
-    teaches = np.zeros(len(analysis), np.bool_)
-    teaches[list(new_posts.values())] = True
-    teaches = teaches[analysis.post_of_sentence]
-
-    taught = teaches[analysis.sentence_of_word] & (lexicon.ids >= lexicon.known)
-    evidence = collect_contexts(analysis, lexicon, fingerprints, wanted & taught)
-    posts = analysis.post_of_sentence[analysis.sentence_of_word[taught]]
-    uses = word_counts(lexicon.ids[taught], posts, len(lexicon.words))
-    used = np.flatnonzero(uses)
-    return Lesson(
-        list(new_posts),
-        lexicon.words[used].tolist(),
-        [evidence.get(word, b"") for word in used.tolist()],
-        uses[used].tolist(),
-        *count_words(analysis, lexicon, fingerprints, teaches & ~seen_sentences),
-    )
+def _sentence_fingerprints(analysis: Analysis, lexicon: Lexicon) -> Ints:
+    """By the known words where there are any, so that spam is not made new by a counter or a random token."""
+    mixed = (lexicon.hashes + 1) * np.int64(0x5851F42D4C957F2D)
+    mixed = (mixed ^ (mixed >> 29)) * np.int64(0x2545F4914F6CDD1D)
+    of_all = np.diff(edges(mixed.take(lexicon.ids))[analysis.sentence_edges])
+    mixed[lexicon.known :] = 0
+    of_known = np.diff(edges(mixed.take(lexicon.ids))[analysis.sentence_edges])
+    return np.where(of_known != 0, of_known, of_all)

@@ -4,7 +4,7 @@ import numpy as np
 
 from kugiri.arrays import Doubles, Floats
 from kugiri.concepts.lexicon import Lexicon
-from kugiri.concepts.store.contract import COUNT_SLOTS, Frequencies
+from kugiri.concepts.store.counts import COUNT_SLOTS, Frequencies
 from kugiri.japanese.analysis import UNLISTED
 from kugiri.model.model import Model
 
@@ -19,6 +19,8 @@ class StreamFrequencies:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._drift, self._drift_total = np.zeros(model.dimensions, np.float32), 0
+        self._counts = np.zeros(min(model.known, _COMMON_WORDS), np.int32)  # of the common words, at `_drift_total`
+        self._sum = np.zeros(model.dimensions)  # of their rows of P, by those counts
 
     def shares(self, lexicon: Lexicon, stream: Frequencies | None) -> Doubles:
         """Relative frequencies. The stream can only raise one, so a post unlike the stream is judged as before."""
@@ -39,9 +41,12 @@ class StreamFrequencies:
         if stream.total < FEWEST_COUNTS:
             return np.zeros_like(self._drift)
         if abs(stream.total - self._drift_total) > 0.05 * stream.total:
-            model, rows = self._model, np.arange(min(self._model.known, _COMMON_WORDS))
-            shares = stream.counts[model.hashes(rows) % COUNT_SLOTS] / stream.total * _USES_A_POST
-            weights = (shares * model.context_scales[rows]).astype(np.float32)
-            self._drift = weights @ model.table.take(model.context_rows[rows], axis=0).astype(np.float32)
-            self._drift_total = stream.total
+            # Only the words whose counts have changed are read, which early in a stream are few.
+            model = self._model
+            counts = stream.counts[model.hashes(np.arange(len(self._counts))) % COUNT_SLOTS]
+            rows = np.flatnonzero(counts != self._counts)
+            weights = ((counts - self._counts)[rows] * model.context_scales[rows]).astype(np.float32)
+            self._sum += weights @ model.table.take(model.context_rows[rows], axis=0).astype(np.float32)
+            self._drift = (self._sum * (_USES_A_POST / stream.total)).astype(np.float32)
+            self._counts, self._drift_total = counts, stream.total
         return self._drift

@@ -18,6 +18,7 @@ class Batched:
     posts: list[Post]
     new_words: list[list[str]]  # of each post
     analysis: Analysis  # of those posts, and then of any that still wait
+    waiting: list[Post]  # the latter
     batches: list[Batch]  # their sentences are numbered as in the analysis
 
 
@@ -55,7 +56,7 @@ class PostBuffer:
             return None
         analysis = self._analyses[0] if len(self._analyses) == 1 else Analysis.joined(self._analyses)
         count = int(np.searchsorted(analysis.post_edges[1:], batches[-1].stop, side="right"))
-        batched = Batched(self._posts[:count], self._new_words[:count], analysis, batches)
+        batched = Batched(self._posts[:count], self._new_words[:count], analysis, self._posts[count:], batches)
         del self._posts[:count], self._new_words[:count]
         self._analyses = [analysis.posts(count, len(analysis))] if self._posts else []
         self._sentences_gone += int(analysis.post_edges[count])

@@ -76,12 +76,12 @@ class Pipeline:
     def pending(self) -> int:
         return len(self._buffer)
 
-    def add(self, posts: Sequence[Post], analysis: Analysis | None = None, *, last: bool = False) -> list[Event]:
-        """The events of the posts whose batches have now closed; with `last`, of all.
+    def add(self, posts: Sequence[Post], analysis: Analysis | None = None, *, last: bool | str = False) -> list[Event]:
+        """The events of the posts whose batches have now closed; with `last`, which may be the reason, of all.
 
         `analysis` is that of the posts, if another process has made it.
         """
-        return self._run(posts, analysis, "flush" if last else None)
+        return self._run(posts, analysis, "flush" if last is True else last or None)
 
     def flush(self, reason: str = "flush") -> list[Event]:
         """Closes the open batch, and returns the events of all pending posts."""
@@ -113,7 +113,7 @@ class Pipeline:
     def _learn_and_look_up(self, batched: Batched) -> Prepared | None:
         evidence = self.base.learn(batched.analysis, batched.posts)
         concepts = self.base.look_up(evidence)
-        for report in self.base.complete(batched.batches, evidence, concepts):
+        for report in self.base.complete(batched.batches, batched.posts + batched.waiting, evidence, concepts):
             if self._on_batch and report.sentences:
                 self._on_batch(report)
         if not batched.posts:

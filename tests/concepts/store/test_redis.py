@@ -1,4 +1,5 @@
 import ssl
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,8 +8,9 @@ import redis
 import trustme
 
 from kugiri import Segmenter
-from kugiri.concepts.store import contract, open_store
-from kugiri.concepts.store import redis as keys
+from kugiri.concepts.store import Lesson, open_store
+from kugiri.concepts.store.contract import PostMark
+from kugiri.concepts.store.keyspace import BUCKET_ENTRIES, PREFIX
 from kugiri.demo.embedded.processes import free_port
 from kugiri.errors import FormatError, OptionError, StoreUnavailableError
 from kugiri.options import Options
@@ -40,7 +42,7 @@ def test_two_workers_learning_one_word_lose_no_evidence_and_agree(redis_url):
 def test_a_full_redis_is_named_and_takes_no_part_of_the_lesson(redis_server):
     segmenter = Segmenter(redis=redis_server.url)
     redis_server.client.config_set("maxmemory", 1)
-    with pytest.raises(StoreUnavailableError, match="is full"):
+    with pytest.raises(StoreUnavailableError, match=r"is full: raise its maxmemory$"):
         segmenter.segment(POSTS[0])
     assert redis_server.client.keys() == []
     redis_server.client.config_set("maxmemory", 0)
@@ -63,26 +65,43 @@ def test_a_client_with_a_smaller_cap_does_not_empty_the_base(redis_url):
     assert open_store(redis_url, 1).stats().words == 49
 
 
-def test_the_digests_of_learned_posts_are_bounded_and_expire(redis_server, monkeypatch):
-    monkeypatch.setattr(contract, "MAX_DIGESTS", 3)
-    redis_server.client.zadd(keys.DIGESTS, {"long ago": 1})
-    segmenter = Segmenter(redis=redis_server.url)
+def test_a_replay_teaches_nothing_however_old_the_posts_are(redis_url, monkeypatch):
+    Segmenter(redis=redis_url).segment(POSTS[0])
+    a_year_on = time.time() + 365 * 86_400
+    monkeypatch.setattr(time, "time", lambda: a_year_on)
+    segmenter = Segmenter(redis=redis_url)
+    segmenter.segment(POSTS[1])
     segmenter.segment(POSTS[0])
-    assert redis_server.client.zcard(keys.DIGESTS) == 1
-    list(segmenter.segment_many(POSTS))
-    assert redis_server.client.zcard(keys.DIGESTS) == 3
+    assert open_store(redis_url, 1).stats().posts == 2
+
+
+def test_a_ledger_forgets_only_the_oldest_entries_of_a_full_bucket(redis_url):
+    store, digests = open_store(redis_url, 1), [b"ab" + number.to_bytes(6) for number in range(BUCKET_ENTRIES + 2)]
+    store.learn(Lesson([PostMark(digest, digest, True) for digest in digests]))
+    assert store.recognises(digests) == [False] * 2 + [True] * BUCKET_ENTRIES
+
+
+def test_a_base_that_has_lost_a_key_starts_afresh_and_says_so(redis_url, caplog):
+    segmenter = Segmenter(redis=redis_url)
+    segmenter.segment(POSTS[0])
+    redis.Redis.from_url(redis_url).delete(PREFIX + "taught")  # without which no deletion could be honoured
+    segmenter.segment("今日は晴れた。")
+    assert "evicted" in caplog.text
+    assert segmenter.segment(POSTS[0]).new_words == [WORD]
 
 
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda client: client.hset(keys.META, "format", "2"), "has format '2'"),
-        (lambda client: client.set(keys.WORTH, "text"), "damaged: kugiri:worth"),
-        (lambda client: client.hset(keys.RECORDS, WORD, b"\xff\t\n"), "damaged"),
-        (lambda client: client.hset(keys.RECORDS, WORD, b"no fields"), "damaged"),
+        (lambda client: client.hset("kugiri:meta", "format", "3"), "has format 3"),
+        (lambda client: client.hset(PREFIX + "meta", "format", "3"), "has format '3'"),
+        (lambda client: client.set(PREFIX + "worth", "text"), "damaged: kugiri:{base}:worth"),
+        (lambda client: client.hset(PREFIX + "records", WORD, b"too short"), "damaged"),
+        (lambda client: client.append(PREFIX + "count-log", b"odd"), "damaged"),
     ],
 )
 def test_a_newer_or_damaged_base_is_refused_by_name(redis_url, damage, message):
+    Segmenter(redis=redis_url).segment(POSTS[1])
     damage(redis.Redis.from_url(redis_url))
     with pytest.raises(FormatError, match=message):
         Segmenter(redis=redis_url).segment(POSTS[0])
@@ -95,6 +114,7 @@ def test_a_newer_or_damaged_base_is_refused_by_name(redis_url, damage, message):
         "redis://:hunter2/x@127.0.0.1",
         "redis://:hunter2#@127.0.0.1",
         "redis://127.0.0.1?hunter2=1",
+        "redis+sentinel://:hunter2@127.0.0.1",
     ],
 )
 def test_a_bad_url_is_refused_without_its_password(url):

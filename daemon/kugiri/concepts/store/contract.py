@@ -1,72 +1,61 @@
-"""What a store keeps, and what it promises. The sizes here are part of the stored format."""
+"""What a store keeps, and what it promises."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-import numpy as np
+from kugiri.concepts.store.counts import WordCounts
 
-from kugiri.arrays import Flags, Ints
+BLANK = bytes(8)  # the digest of a post with no text, which is how a deleted post is learned
 
-DIGEST_SECONDS = 7 * 24 * 3600
-MAX_DIGESTS = 500_000
-SENTENCE_SLOTS = 1 << 20
-COUNT_SLOTS = 1 << 19
-COUNTS_A_GENERATION = 10_000_000
+# A word's worth decides which words go when the store is full. It is the logarithm of the word's uses, each counting
+# e times more than one made a storeful of new words ago. A word that only one post has used is this much below that,
+# so it is below zero, and below every established word.
+PROBATION = 1 << 20
+# Established words make way only for one another, when they pass this share of the store. New words need the rest.
+ESTABLISHED_SHARE = 0.95
 
 
-def _no_ints() -> Ints:
-    return np.zeros(0, np.int64)
+class PostMark(NamedTuple):
+    """Says that the post with this tag now has this text. What it taught with another text is withdrawn."""
+
+    tag: bytes
+    digest: bytes
+    teaches: bool  # False if the text is blank or has been learned before
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """What some posts teach."""
+    """What some posts teach. No two of them have one tag."""
 
-    digests: list[bytes] = field(default_factory=list)  # one for each post
+    posts: list[PostMark] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
-    evidence: list[bytes] = field(default_factory=list)  # for each word, lines to add to its record
-    uses: list[int] = field(default_factory=list)  # for each word, how many of the posts hold it
-    fingerprints: Ints = field(default_factory=_no_ints)  # of the sentences that `counts` come from
-    count_slots: Ints = field(default_factory=_no_ints)  # distinct
-    counts: Ints = field(default_factory=_no_ints)
-
-
-@dataclass(frozen=True)
-class Frequencies:
-    """How often the stream has used each word of late, by its hash modulo COUNT_SLOTS."""
-
-    counts: Ints
-    total: int
+    contexts: list[bytes] = field(default_factory=list)  # for each word, contexts to offer or a provisional record
+    uses: list[int] = field(default_factory=list)  # for each word, how many of the teaching posts hold it; may be 0
+    count_changes: bytes = b""
 
 
 @dataclass(frozen=True)
 class StoreStats:
     words: int
     posts: int
-    bytes: int
-
-
-def slots_and_checks(fingerprints: Ints) -> tuple[Ints, Ints]:
-    """Where a sentence is remembered, and as what. A newer sentence may take the slot; none is mistaken for another."""
-    return fingerprints & (SENTENCE_SLOTS - 1), (fingerprints >> 32) & 0xFFFFFFFF | 1
+    bytes: int  # 0 if the server will not say
 
 
 class Store(Protocol):
     """Every call may block, and may raise StoreUnavailableError or FormatError."""
 
+    counts: WordCounts  # as of the last call to `recognises` or `learn`
+
     def holds(self, words: Sequence[str]) -> list[bool]: ...
 
     def records(self, words: Sequence[str]) -> list[bytes]:
-        """Each word's evidence; empty if there is none."""
+        """Each word's record; empty if there is none."""
 
-    def recognises(self, digests: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
-        """Which posts have been learned, and which sentences counted."""
+    def recognises(self, digests: Sequence[bytes]) -> list[bool]:
+        """Which texts have been learned."""
 
-    def learn(self, lesson: Lesson) -> bool:
-        """All of it or nothing. Nothing, and False, if one of its posts has been learned meanwhile."""
-
-    def frequencies(self) -> Frequencies:
-        """May be a few seconds old."""
+    def learn(self, lesson: Lesson) -> list[bytes] | None:
+        """Learns all of it and gives its words' records, or None and nothing if a text has been learned meanwhile."""
 
     def stats(self) -> StoreStats: ...

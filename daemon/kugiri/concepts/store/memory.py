@@ -1,37 +1,31 @@
-"""A store that lasts as long as its process."""
+"""A store that lasts as long as its process. base.lua does the same in Redis."""
 
 import heapq
 import math
 from collections.abc import Sequence
 from itertools import islice, repeat
+from typing import TypeVar
 
-import numpy as np
+from kugiri.concepts.store.contract import BLANK, ESTABLISHED_SHARE, PROBATION, Lesson, PostMark, StoreStats
+from kugiri.concepts.store.counts import WordCounts
+from kugiri.concepts.store.records import PROVISIONAL, extended, without_post
 
-from kugiri.arrays import Flags, Ints
-from kugiri.concepts.store.contract import (
-    COUNT_SLOTS,
-    COUNTS_A_GENERATION,
-    MAX_DIGESTS,
-    SENTENCE_SLOTS,
-    Frequencies,
-    Lesson,
-    StoreStats,
-    slots_and_checks,
-)
-from kugiri.concepts.store.records import extended
+Value = TypeVar("Value")
+
+MAX_POSTS = 200_000  # that are remembered as learned
 
 
 class MemoryStore:
     def __init__(self, max_words: int) -> None:
+        self.counts = WordCounts()
         self._max_words = max_words
         self._records: dict[str, bytes] = {}
-        self._worth: dict[str, float] = {}
+        self._on_probation: dict[str, float] = {}  # worths; the oldest word comes first, and is the least worthy
+        self._established: dict[str, float] = {}
         self._clock = 0.0
-        self._digests: dict[bytes, None] = {}
-        self._posts = 0
-        self._sentences = np.zeros(SENTENCE_SLOTS, np.int64)
-        self._counts, self._older_counts = np.zeros((2, COUNT_SLOTS), np.int64)  # the first includes the second
-        self._total = self._older_total = 0
+        self._teachers: dict[bytes, bytes] = {}  # for each learned text's digest, the tag of the post that taught it
+        self._posts: dict[bytes, tuple[bytes, str]] = {}  # for each tag, the post's digest and its lesson's words
+        self._learned = 0
 
     def holds(self, words: Sequence[str]) -> list[bool]:
         return list(map(self._records.__contains__, words))
@@ -39,48 +33,78 @@ class MemoryStore:
     def records(self, words: Sequence[str]) -> list[bytes]:
         return list(map(self._records.get, words, repeat(b"")))
 
-    def recognises(self, digests: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
-        slots, checks = slots_and_checks(fingerprints)
-        return np.array([digest in self._digests for digest in digests], np.bool_), self._sentences[slots] == checks
+    def recognises(self, digests: Sequence[bytes]) -> list[bool]:
+        return list(map(self._teachers.__contains__, digests))
 
-    def learn(self, lesson: Lesson) -> bool:
-        if not self._digests.keys().isdisjoint(lesson.digests):
-            return False
-        self._digests.update(dict.fromkeys(lesson.digests))
-        if len(self._digests) > MAX_DIGESTS * 1.1:
-            self._digests = dict.fromkeys(islice(self._digests, len(self._digests) - MAX_DIGESTS, None))
-        self._posts += len(lesson.digests)
+    def learn(self, lesson: Lesson) -> list[bytes] | None:
+        if any(post.teaches and post.digest in self._teachers for post in lesson.posts):
+            return None
+        words = "\t".join(lesson.words)
+        for post in lesson.posts:
+            self._mark(post, words)
+        self._teachers, self._posts = _newest(self._teachers), _newest(self._posts)
         self._add_words(lesson)
-        self._add_counts(lesson)
-        return True
-
-    def _add_words(self, lesson: Lesson) -> None:
-        records, worth, clock = self._records, self._worth, self._clock
-        before = len(records)
-        for word, lines, uses in zip(lesson.words, lesson.evidence, lesson.uses, strict=True):
-            if lines:
-                records[word] = extended(records.get(word, b""), lines)
-            elif word not in records:
-                continue
-            worth[word] = clock + math.log(uses + math.exp(worth.get(word, -math.inf) - clock))
-        self._clock += (len(records) - before) / self._max_words
-        if (excess := len(records) - self._max_words) > 0:
-            # Finding the least worthy takes a pass over them all, so make room for a while.
-            for word in heapq.nsmallest(excess + self._max_words // 20, worth, key=worth.__getitem__):
-                del records[word], worth[word]
-
-    def _add_counts(self, lesson: Lesson) -> None:
-        slots, checks = slots_and_checks(lesson.fingerprints)
-        self._sentences[slots] = checks
-        self._counts[lesson.count_slots] += lesson.counts
-        self._total += int(lesson.counts.sum())
-        if self._total - self._older_total >= COUNTS_A_GENERATION:
-            self._counts -= self._older_counts
-            self._total -= self._older_total
-            self._older_counts, self._older_total = self._counts.copy(), self._total
-
-    def frequencies(self) -> Frequencies:
-        return Frequencies(self._counts, self._total)
+        self.counts.apply(lesson.count_changes)
+        return self.records(lesson.words)
 
     def stats(self) -> StoreStats:
-        return StoreStats(len(self._records), self._posts, sum(map(len, self._records.values())))
+        return StoreStats(len(self._records), self._learned, sum(map(len, self._records.values())))
+
+    def _mark(self, post: PostMark, words: str) -> None:
+        if (earlier := self._posts.get(post.tag)) and earlier[0] != post.digest:
+            self._withdraw(post.tag, *self._posts.pop(post.tag))
+        if post.teaches:
+            self._teachers[post.digest] = post.tag
+            self._learned += 1
+        if post.digest != BLANK and (post.teaches or post.tag not in self._posts):
+            self._posts[post.tag] = post.digest, words
+
+    def _withdraw(self, tag: bytes, digest: bytes, words: str) -> None:
+        if self._teachers.get(digest) == tag:
+            del self._teachers[digest]
+            self._learned -= 1
+        for word in words.split("\t"):
+            if tag in self._records.get(word, b""):
+                self._records[word] = without_post(self._records[word], tag)
+                if not self._records[word]:
+                    self._forget(word)
+
+    def _add_words(self, lesson: Lesson) -> None:
+        records, on_probation, established, clock = self._records, self._on_probation, self._established, self._clock
+        before = len(records)
+        for word, contexts, uses in zip(lesson.words, lesson.contexts, lesson.uses, strict=True):
+            if word not in records:
+                if contexts:
+                    records[word] = extended(b"", contexts)
+                    if uses > 1:
+                        established[word] = clock + math.log(uses)
+                    else:
+                        on_probation[word] = clock - PROBATION
+            elif uses and not contexts.startswith(PROVISIONAL):
+                records[word] = extended(records[word], contexts)
+                worth = established[word] if word in established else on_probation.pop(word) + PROBATION
+                established[word] = clock + math.log(uses + math.exp(worth - clock))
+        self._clock += (len(records) - before) / self._max_words
+        self._make_room()
+
+    def _make_room(self) -> None:
+        if (excess := len(self._established) - math.ceil(self._max_words * ESTABLISHED_SHARE)) > 0:
+            # Finding the least worthy takes a pass over them all, so make room for a while.
+            for word in heapq.nsmallest(
+                excess + self._max_words // 100, self._established, self._established.__getitem__
+            ):
+                self._forget(word)
+        if (excess := len(self._records) - self._max_words) > 0:
+            for word in list(islice(self._on_probation, excess)):
+                self._forget(word)
+
+    def _forget(self, word: str) -> None:
+        del self._records[word]
+        self._on_probation.pop(word, None)
+        self._established.pop(word, None)
+
+
+def _newest(entries: dict[bytes, Value]) -> dict[bytes, Value]:
+    if len(entries) <= MAX_POSTS * 1.1:
+        return entries
+    return dict(islice(entries.items(), len(entries) - MAX_POSTS, None))

@@ -1,180 +1,102 @@
-"""A store that workers share. docs/formats.md describes its keys."""
+"""The store that workers share."""
 
 import logging
-import secrets
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import msgspec
-import numpy as np
-from redis.client import Pipeline
+from kugiri.concepts.store.connection import RedisConnection
+from kugiri.concepts.store.contract import Lesson, StoreStats
+from kugiri.concepts.store.copying import claim_format, upgrade_in_place
+from kugiri.concepts.store.counts import WordCounts
+from kugiri.concepts.store.keyspace import VERSION_BYTES, Keyspace, new_epoch, packed
+from kugiri.errors import FormatError
+from kugiri.model.model import word_hashes
 
-from kugiri.arrays import Flags, Ints
-from kugiri.concepts.store import contract
-from kugiri.concepts.store.connection import Connection
-from kugiri.concepts.store.contract import COUNT_SLOTS, Frequencies, Lesson, StoreStats, slots_and_checks
-from kugiri.concepts.store.records import MAX_CONTEXTS
-from kugiri.errors import FormatError, StoreUnavailableError
+log = logging.getLogger(__name__)
 
-FORMAT = "1"
-PREFIX = "kugiri:"
-FREQUENCY_SECONDS = 3
-STAGING_SECONDS = 3600  # what a killed import leaves behind expires after this
-
-_NAMES = ("meta", "records", "worth", "marks", "sentences", "counts", "older-counts")
-KEYS = META, RECORDS, WORTH, DIGESTS, SENTENCES, COUNTS, OLDER_COUNTS = [PREFIX + name for name in _NAMES]
-_KEY_TYPES = (b"hash", b"hash", b"zset", b"zset", b"string", b"string", b"string")
-
-_LEARN, _RECOGNISE = (Path(__file__).with_name(f"{name}.lua").read_bytes() for name in ("learn", "recognise"))
-_HOLDS = """local found = {}
-for i, word in ipairs(cmsgpack.unpack(ARGV[1])) do found[i] = redis.call('HEXISTS', KEYS[1], word) end
-return table.concat(found)"""
-_RECORDS = """local found = {}
-for i, word in ipairs(cmsgpack.unpack(ARGV[1])) do found[i] = redis.call('HGET', KEYS[1], word) or '' end
-return found"""
-_SWAP = """local count = #KEYS / 2
-redis.call('HSET', KEYS[count + 1], 'format', ARGV[1], 'epoch', ARGV[2])
-for i = 1, count do
-  redis.call('UNLINK', KEYS[i])
-  if redis.call('PERSIST', KEYS[count + i]) == 1 then redis.call('RENAME', KEYS[count + i], KEYS[i]) end
-end"""
-
-logger = logging.getLogger(__name__)
-
-
-def _packed(values: Any) -> bytes:
-    """One argument for a script, in place of thousands. Lua's MessagePack knows strings but not bytes."""
-    return msgspec.msgpack.encode(values)
-
-
-def _strings(values: Sequence[bytes]) -> list[str]:
-    return list(map(bytes.decode, values))
-
-
-def _pairs(slots: Ints, values: Ints) -> bytes:
-    return np.stack([slots, values], axis=1).astype("<u4").tobytes()
-
-
-def _flags(digits: bytes) -> Flags:
-    found: Flags = np.frombuffer(digits, np.uint8) == ord("1")
-    return found
+LOG_BYTES = 4 << 20  # a longer log of count changes is folded into the table
+_YES = ord("1")
 
 
 class RedisStore:
     def __init__(self, url: str, max_words: int) -> None:
-        self._connection = Connection(url)
-        self.name = self._connection.name
-        self._max_words = max_words
-        self._epoch: bytes | None = None
-        self._types_checked = False
-        self._frequencies: Frequencies | None = None
-        self._frequencies_read_at = 0.0
-
-    def ask(self, request: Callable[[Pipeline], object]) -> list[Any]:
-        """One round trip, which also checks that the base is still the one we know."""
-        with self._connection.explaining_errors():
-            if not self._types_checked:
-                self._check_types()
-            pipeline = self._connection.client.pipeline(transaction=False)
-            pipeline.hmget(META, ["format", "epoch"])
-            request(pipeline)
-            (found, epoch), *answers = pipeline.execute()
-        self._check_format(found)
-        if self._epoch is not None and epoch != self._epoch:
-            logger.warning("%s was emptied or replaced: what it had learned is gone, and learning restarts", self.name)
-            self._frequencies = None
-        self._epoch = epoch
-        return answers
-
-    def _check_format(self, found: Any) -> None:
-        if found not in (None, FORMAT.encode()):
-            raise FormatError(
-                f"the concept base in {self.name} has format {found.decode(errors='replace')[:20]!r}, "
-                f"and this kugiri reads {FORMAT}: upgrade kugiri"
-            )
-
-    def _check_types(self) -> None:
-        """A key of the wrong type would stop a script between two of its writes."""
-        client = self._connection.client
-        self._check_format(client.hget(META, "format"))
-        for key, expected in zip(KEYS, _KEY_TYPES, strict=True):
-            if client.type(key) not in (expected, b"none"):
-                raise FormatError(f"the concept base in {self.name} is damaged: {key} is not a {expected.decode()}")
-        self._types_checked = True
-
-    def _run(self, script: str | bytes, keys: Sequence[str], *arguments: bytes) -> Any:
-        return self.ask(lambda pipeline: pipeline.execute_command("EVAL", script, len(keys), *keys, *arguments))[0]  # type: ignore[no-untyped-call]
+        self.connection = RedisConnection(url)
+        self.counts = WordCounts()
+        self._base, self._max_words = Keyspace(self.connection), max_words
+        self._is_open = False
+        self._counts_place: tuple[bytes, int] = b"", -1  # the base that `counts` is a copy of, and how far in its log
+        self._written_epoch = b""
 
     def holds(self, words: Sequence[str]) -> list[bool]:
-        found: list[bool] = _flags(self._run(_HOLDS, [RECORDS], _packed(words))).tolist()
-        return found
+        return [flag == _YES for flag in self._run("holds", packed(words))]
 
     def records(self, words: Sequence[str]) -> list[bytes]:
-        found: list[bytes] = self._run(_RECORDS, [RECORDS], _packed(words))
+        found: list[bytes] = self._run("records", packed(words))
         return found
 
-    def recognises(self, digests: Sequence[bytes], fingerprints: Ints) -> tuple[Flags, Flags]:
-        arguments = _packed(_strings(digests)), _pairs(*slots_and_checks(fingerprints))
-        posts, sentences = self._run(_RECOGNISE, [DIGESTS, SENTENCES], *arguments)
-        return _flags(posts), _flags(sentences)
+    def recognises(self, digests: Sequence[bytes]) -> list[bool]:
+        flags, news = self._run("recognises", *self._counts_place, b"".join(digests))
+        self._update_counts(*news[:3])
+        return [flag == _YES for flag in flags]
 
-    def learn(self, lesson: Lesson) -> bool:
-        limits = {
-            "format": FORMAT,
-            "epoch": secrets.token_hex(8),
-            "now": int(time.time()),
-            "digest_seconds": contract.DIGEST_SECONDS,
-            "digests": contract.MAX_DIGESTS,
-            "words": self._max_words,
-            "contexts": MAX_CONTEXTS,
-            "generation": contract.COUNTS_A_GENERATION,
-        }
-        lists = _strings(lesson.digests), lesson.words, _strings(lesson.evidence), lesson.uses
-        fingerprints, counts = _pairs(*slots_and_checks(lesson.fingerprints)), _pairs(lesson.count_slots, lesson.counts)
-        arguments = msgspec.json.encode(limits), b"".join(map(_packed, lists)), fingerprints, counts
-        return bool(self._run(_LEARN, KEYS, *arguments))
-
-    def frequencies(self) -> Frequencies:
-        if self._frequencies is None or time.monotonic() - self._frequencies_read_at > FREQUENCY_SECONDS:
-            counts = np.zeros(COUNT_SLOTS, np.int64)
-            for packed in self.ask(lambda pipeline: pipeline.mget(COUNTS, OLDER_COUNTS))[0]:
-                generation = np.frombuffer(packed or b"", ">u4", min(len(packed or b"") // 4, COUNT_SLOTS))
-                counts[: len(generation)] += generation
-            self._frequencies, self._frequencies_read_at = Frequencies(counts, int(counts.sum())), time.monotonic()
-        return self._frequencies
+    def learn(self, lesson: Lesson) -> list[bytes] | None:
+        marks = b"".join(post.tag + post.digest + bytes([post.teaches]) for post in lesson.posts)
+        lists = packed([lesson.words, list(map(len, lesson.contexts)), lesson.uses])
+        parts = marks, lists, b"".join(lesson.contexts), lesson.count_changes
+        if not (answer := self._run("learn", *self._counts_place, new_epoch(), self._max_words, *parts)):
+            return None
+        found: list[bytes] = answer[0]
+        table, changes, position, log_bytes = answer[1]
+        self._update_counts(table, changes, position)
+        if log_bytes > LOG_BYTES:
+            self._run("fold_counts", *self._counts_place, self.counts.to_bytes())
+        if self._written_epoch != self._base.epoch:
+            claim_format(self.connection)
+            self._written_epoch = self._base.epoch
+        return found
 
     def stats(self) -> StoreStats:
-        def request(pipeline: Pipeline) -> None:
-            pipeline.hlen(RECORDS)
-            pipeline.hget(META, "posts")
-            for key in KEYS:
-                pipeline.memory_usage(key, samples=100)
+        words, posts, *_ = self._run("summary")
+        return StoreStats(words, posts, self._base.memory_usage())
 
-        words, posts, *sizes = self.ask(request)
-        return StoreStats(words, int(posts or 0), sum(size or 0 for size in sizes))
+    def forget(self, words: Sequence[str]) -> int:
+        """Removes the words, as entries and from all contexts. Gives how many other words had them in a context."""
+        hashes, cursor, changed = word_hashes(words).astype("<u4").tobytes(), None, 0
+        while cursor != b"0":
+            cursor, count = self._run("forget", cursor or 0, packed(words), hashes)
+            changed += count
+        return changed
 
-    def scan(self, sorted_set: str) -> Iterator[dict[str, float]]:
-        """A sorted set in parts, without blocking Redis. A member may come twice."""
-        cursor = 0
-        while True:
-            cursor, members = self.ask(partial(Pipeline.zscan, name=sorted_set, cursor=cursor, count=2_000))[0]
-            yield {member.decode(): score for member, score in members}
-            if not cursor:
-                return
+    def versions(self, tags: Sequence[bytes]) -> list[bytes]:
+        """What `swap_versions` last kept under each tag; empty if nothing."""
+        found: list[bytes] = self._run("versions", b"".join(tags))
+        return found
 
-    @contextmanager
-    def replacement(self) -> Iterator[dict[str, str]]:
-        """For each key, another to write and to let expire. They replace the base at once, unless the block raises."""
-        epoch = secrets.token_hex(8)
-        staged = {key: f"{key}:import-{epoch}" for key in KEYS}
+    def swap_versions(self, changes: Mapping[bytes, tuple[bytes, bytes]]) -> bool:
+        """Takes each tag from its first value to its second. If one has another value, none changes: False."""
+        joined = b"".join(tag + (old or bytes(VERSION_BYTES)) + new for tag, (old, new) in changes.items())
+        return bool(self._run("swap_versions", new_epoch(), joined))
+
+    def _run(self, operation: str, *arguments: bytes | str | int) -> Any:
+        if not self._is_open:
+            self._base.check_types()
+            upgrade_in_place(self._base)
+            self._is_open = True
+        epoch = self._base.epoch
+        answer = self._base.run(operation, *arguments)
+        if epoch and epoch != self._base.epoch:
+            log.warning(
+                "%s was emptied or replaced, or evicted keys: what it had learned is gone, and learning restarts",
+                self.connection.name,
+            )
+        return answer
+
+    def _update_counts(self, table: bytes | None, changes: bytes, position: int) -> None:
         try:
-            yield staged
-            self._run(_SWAP, [*staged, *staged.values()], FORMAT.encode(), epoch.encode())
-            self._epoch = self._frequencies = None
-        finally:
-            with suppress(StoreUnavailableError):
-                self.ask(lambda pipeline: pipeline.unlink(*staged.values()))
+            if table is not None:
+                self.counts = WordCounts(table)
+            if changes:
+                self.counts.apply(changes)
+        except (ValueError, IndexError):
+            raise FormatError(f"the concept base in {self.connection.name} is damaged: see its word counts") from None
+        self._counts_place = self._base.epoch, position
