@@ -1,4 +1,4 @@
-"""What `kugiri run` costs, with a broker and Redis on loopback: python -m bench.daemon_speed CORPUS..."""
+"""What `kugiri run` costs, with Apache Kafka and Redis on loopback: python -m bench.daemon_speed CORPUS..."""
 
 import argparse
 import contextlib
@@ -10,8 +10,9 @@ import psutil
 
 from kugiri.demo.embedded.processes import Processes
 from kugiri.posts.reading import Record, read_posts
+from tests.support.apache_kafka import ApacheKafka
 from tests.support.rig import Rig, Worker, wait_until
-from tests.support.servers import RedisServer, Tansu
+from tests.support.servers import RedisServer
 
 PARTITIONS = 6
 MAX_WAIT = 5  # the default
@@ -82,7 +83,7 @@ def measure_delay(texts: Sequence[str], rate: float, max_wait: float = MAX_WAIT)
 def _running(workers: int, max_wait: float = MAX_WAIT) -> Iterator[tuple[Rig, RedisServer]]:
     with Processes() as processes:
         redis = RedisServer(processes)
-        with Rig(processes, Tansu(processes).address, redis.url, partitions=PARTITIONS) as rig:
+        with Rig(processes, ApacheKafka(processes).address, redis.url, partitions=PARTITIONS) as rig:
             rig.listen()
             for _ in range(workers):
                 rig.start_worker("--max-wait", str(max_wait), "--session-timeout", "20")

@@ -5,12 +5,14 @@ import signal
 import sys
 import time
 
+from aiokafka.errors import KafkaError
+
 from kugiri.cli.main import main
 from kugiri.kafka.sending import Sender
 from kugiri.pipeline.pipeline import Pipeline
-from kugiri.worker.consumer import ConfirmingConsumer
+from kugiri.worker.assignment import Assignment
 
-add, send, fetch = Pipeline.add, Sender.send, ConfirmingConsumer._fetch
+add, send, fetch = Pipeline.add, Sender.send, Assignment.fetch
 fault = sys.argv[1]
 
 
@@ -21,7 +23,6 @@ def die():
 def faulty_add(pipeline, posts, *arguments, **keywords):
     poisoned = [post.text for post in posts if "毒" in post.text]
     if fault == "raise-always" or (fault == "raise-on-poison" and poisoned):
-        pipeline._drop_pending()
         raise RuntimeError(*poisoned)
     if fault == "hang-on-poison" and poisoned:
         time.sleep(3600)
@@ -42,10 +43,10 @@ async def faulty_send(sender, messages):
 async def faulty_fetch(consumer, timeout):
     if fault == "consumer-crashes-once" and not os.environ.get("HAS_CRASHED"):
         os.environ["HAS_CRASHED"] = "1"  # the worker's restart keeps the environment
-        raise RuntimeError
+        raise KafkaError
     return await fetch(consumer, timeout)
 
 
-Pipeline.add, Sender.send, ConfirmingConsumer._fetch = faulty_add, faulty_send, faulty_fetch
+Pipeline.add, Sender.send, Assignment.fetch = faulty_add, faulty_send, faulty_fetch
 del sys.argv[1]
 main()

@@ -31,8 +31,7 @@ def test_failed_sends_and_commits_are_retried_and_what_is_too_large_gives_way(cl
     assert f"cannot write to {rig.output}" in worker.log and "could not commit" in worker.log
     assert rig.dead == []
 
-    # Each is refused in its batch and then alone: first the event, then also the dead letter.
-    for number, refusals in enumerate((2, 4), start=1):
+    for number, refusals in enumerate((1, 2), start=1):  # first the event, then also the dead letter
         cluster.fail(PRODUCE, errors.NoError, *[errors.MessageSizeTooLargeError] * refusals)  # the first is our post
         rig.send(make_posts(1, f"large{number}"))
         rig.wait_for_dead(number)

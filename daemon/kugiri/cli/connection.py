@@ -28,6 +28,16 @@ kafka_options = bundle(
     secret_option(
         "--kafka-password", "password", help="The SASL password. Use the variable, which `ps` does not show."
     ),
+    option(
+        "--kafka-token-file", "token_file", metavar="FILE", help="Sign in with the OAuth token that this file holds."
+    ),
+    option(
+        "--kafka-oauth-url",
+        "oauth_url",
+        metavar="URL",
+        help="Get OAuth tokens here, with the user and password as the client's id and secret.",
+    ),
+    option("--kafka-oauth-scope", "oauth_scope", metavar="SCOPE", help="The scope to ask that endpoint for."),
 )
 
 

@@ -10,6 +10,7 @@ from kugiri.cli.options import option
 from kugiri.cli.view import one_line
 from kugiri.kafka.clients import Kafka
 from kugiri.kafka.dead_letters import DeadLetter, DeadLetters
+from kugiri.kafka.topics import ensure_topics
 from kugiri.logs import configure_logging
 
 
@@ -41,6 +42,8 @@ def dead_letters(
 
     async def go() -> bool:
         count = failed = 0
+        if to:
+            await ensure_topics(kafka, [to])
         async with DeadLetters(kafka, dead_letter_topic) as topic:
             async for found in topic.read(reasons):
                 letters = [letter for letter in found if include_resent or not letter.resent]

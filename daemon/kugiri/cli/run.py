@@ -40,7 +40,11 @@ worker_options = bundle(
     seconds_option(
         "--session-timeout", Settings.session_timeout, "How soon the group replaces a worker that has died."
     ),
-    seconds_option("--stall-timeout", Settings.stall_timeout, "/healthz fails when one step takes longer."),
+    seconds_option(
+        "--stall-timeout",
+        Settings.stall_timeout,
+        "/healthz fails when one step takes longer, and the worker then restarts.",
+    ),
     option(
         "--max-event-bytes",
         type=POSITIVE,

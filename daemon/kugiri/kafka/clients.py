@@ -12,11 +12,13 @@ from urllib.parse import urlsplit
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
 from aiokafka.conn import AIOKafkaConnection, create_conn
-from aiokafka.errors import KafkaError
+from aiokafka.errors import AuthenticationFailedError, KafkaConnectionError, KafkaError
 
 from kugiri.errors import KugiriError, OptionError
+from kugiri.kafka.metadata import read_cluster
+from kugiri.kafka.oauth import ClientCredentials, TokenFile
 
-SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER")
 CONNECT_SECONDS = 5
 REQUEST_SECONDS = 20
 CLIENT_ERRORS = (KafkaError, OSError)  # TimeoutError and ssl.SSLError are OSErrors
@@ -24,6 +26,7 @@ CLIENT_ERRORS = (KafkaError, OSError)  # TimeoutError and ssl.SSLError are OSErr
 CONSUMER_SETTINGS = {
     "auto_offset_reset": "earliest",
     "enable_auto_commit": False,
+    "isolation_level": "read_committed",  # what an aborted transaction wrote was never sent
     "fetch_max_bytes": 4 << 20,  # a larger message still comes, alone
     "fetch_max_wait_ms": 100,  # some brokers sit this out even when a message arrives
 }
@@ -43,11 +46,19 @@ class Kafka:
     sasl_mechanism: str | None = None
     username: str | None = None
     password: str | None = field(default=None, repr=False)
+    # Either of the next two implies OAUTHBEARER. The endpoint takes the name and password as a client's id and secret.
+    token_file: str | Path | None = None
+    oauth_url: str | None = None
+    oauth_scope: str | None = None
 
     def __post_init__(self) -> None:
-        settings = self.settings  # so that a mistake shows at once, not at the first connection
-        if bool(self.username) != bool(self.password) or (self.sasl_mechanism and not self.username):
+        has_tokens = bool(self.token_file or self.oauth_url)
+        if self.sasl_mechanism and has_tokens != (self.sasl_mechanism == "OAUTHBEARER"):
+            raise OptionError("OAUTHBEARER, and no other mechanism, needs --kafka-token-file or --kafka-oauth-url")
+        needs_password = self.sasl_mechanism or self.oauth_url or self.username or self.password
+        if needs_password and not self.token_file and not (self.username and self.password):
             raise OptionError("SASL needs both --kafka-username and KUGIRI_KAFKA_PASSWORD")
+        settings = self.settings  # so that a mistake shows at once, not at the first connection
         if settings["security_protocol"] == "SASL_PLAINTEXT" and not self.sasl_mechanism:
             raise OptionError("the password would travel in the clear: add --kafka-tls, or name --kafka-sasl-mechanism")
 
@@ -61,15 +72,17 @@ class Kafka:
     def settings(self) -> dict[str, Any]:
         """Keyword arguments for any aiokafka client."""
         context = self._tls_context() if self.tls or self.ca_file or self.cert_file or self.key_file else None
+        tokens = self._token_provider()
         return {
             "bootstrap_servers": [
                 f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in self.addresses
             ],
             "client_id": "kugiri",
             "request_timeout_ms": REQUEST_SECONDS * 1000,
-            "security_protocol": ("SASL_" if self.username else "") + ("SSL" if context else "PLAINTEXT"),
+            "security_protocol": ("SASL_" if self.username or tokens else "") + ("SSL" if context else "PLAINTEXT"),
             "ssl_context": context,
-            "sasl_mechanism": self.sasl_mechanism or "PLAIN",
+            "sasl_mechanism": self.sasl_mechanism or ("OAUTHBEARER" if tokens else "PLAIN"),
+            "sasl_oauth_token_provider": tokens,
             "sasl_plain_username": self.username,
             "sasl_plain_password": self.password,
         }
@@ -83,21 +96,14 @@ class Kafka:
             cause = "no answer in time" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
             raise BrokerError(f"Kafka at {self.broker}: {what}: {cause}") from None
 
-    async def connect(self) -> AIOKafkaConnection:
-        """A connection to the first server that accepts us. Unlike a client's start, a failure keeps its cause."""
-        settings = {**self.settings, "request_timeout_ms": CONNECT_SECONDS * 1000}
-        del settings["bootstrap_servers"]
-        *others, last = self.addresses
-        for address in others:
-            with contextlib.suppress(*CLIENT_ERRORS, ValueError, KeyError):
-                return await create_conn(*address, **settings)
+    async def connect(self, address: tuple[str, int] | None = None) -> AIOKafkaConnection:
+        """To that broker, or the first server that accepts us. Unlike a client's start, a failure keeps its cause."""
+        *others, last = [address] if address else self.addresses
+        for other in others:
+            with contextlib.suppress(*CLIENT_ERRORS):
+                return await self._sign_in(other, CONNECT_SECONDS)
         with self.explaining("cannot connect"):
-            try:
-                return await create_conn(*last, **settings)
-            except CLIENT_ERRORS:  # a certificate's error is a ValueError too
-                raise
-            except (ValueError, KeyError) as error:  # how aiokafka ends a SCRAM exchange that goes wrong
-                raise KafkaError("the sign-in failed") from error
+            return await self._sign_in(last, REQUEST_SECONDS if address else CONNECT_SECONDS)
 
     def producer(self, **settings: Any) -> contextlib.AbstractAsyncContextManager[AIOKafkaProducer]:
         """`async with` gives a started producer whose messages are confirmed by every in-sync replica."""
@@ -118,6 +124,29 @@ class Kafka:
         finally:
             with contextlib.suppress(TimeoutError):  # with the broker down it can wait for ever
                 await asyncio.wait_for(client.stop() if hasattr(client, "stop") else client.close(), CONNECT_SECONDS)
+
+    async def _sign_in(self, address: tuple[str, int], seconds: float) -> AIOKafkaConnection:
+        settings = {**self.settings, "request_timeout_ms": seconds * 1000}
+        del settings["bootstrap_servers"]
+        try:
+            line = await create_conn(*address, **settings)
+        except CLIENT_ERRORS:  # a certificate's error is a ValueError too
+            raise
+        except (ValueError, KeyError) as error:  # how aiokafka ends a SCRAM exchange that goes wrong
+            raise KafkaError("the sign-in failed") from error
+        if settings["sasl_oauth_token_provider"]:
+            try:
+                await read_cluster(line, [])  # aiokafka overlooks a refused token, which shows at the next request
+            except KafkaConnectionError:
+                raise AuthenticationFailedError("the broker refused the token") from None
+        return line
+
+    def _token_provider(self) -> TokenFile | ClientCredentials | None:
+        if self.oauth_url:
+            return ClientCredentials(
+                self.oauth_url, self.username or "", self.password or "", self.oauth_scope, self.ca_file
+            )
+        return TokenFile(self.token_file) if self.token_file else None
 
     def _tls_context(self) -> ssl.SSLContext:
         if self.key_file and not self.cert_file:

@@ -7,12 +7,15 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import UnknownTopicOrPartitionError
 
 from kugiri.kafka import messages
 from kugiri.kafka.clients import REQUEST_SECONDS, Kafka
 from kugiri.kafka.messages import Outgoing, own_headers
+from kugiri.kafka.metadata import read_cluster
 from kugiri.kafka.sending import Sender
 from kugiri.kafka.topics import MissingTopicError
+from kugiri.kafka.versions import Version
 
 
 class DeadLetter:
@@ -23,7 +26,14 @@ class DeadLetter:
         self.reason = self._notes.get(messages.REASON, "unknown")
         self.origin_topic = self._notes.get(messages.ORIGIN_TOPIC)
         self.omitted = messages.OMITTED in self._notes
+        self.key = None if messages.KEYLESS in self._notes else record.key
         self.resent = False
+
+    def as_first_sent(self, topic: str) -> Outgoing:
+        headers = list(own_headers(self.record))
+        if messages.VERSION not in self._notes:  # a letter that does not say when its message came: no later than it
+            headers.append((messages.VERSION, Version(self.record.timestamp or 0, 0, 0, 0, False).to_header()))
+        return Outgoing(topic, self.key, self.record.value, headers)
 
     def fields(self) -> dict[str, Any]:
         """Everything but the message's value."""
@@ -35,7 +45,7 @@ class DeadLetter:
             "topic": self.origin_topic,
             "partition": int(partition) if partition.isdecimal() else None,
             "offset": int(offset) if offset.isdecimal() else None,
-            "key": None if self.record.key is None else self.record.key.decode(errors="backslashreplace"),
+            "key": None if self.key is None else self.key.decode(errors="backslashreplace"),
             "bytes": len(self.record.value or b""),
             "omitted": self.omitted,
             "resent": self.resent,
@@ -74,9 +84,7 @@ class DeadLetters:
     async def resend(self, letters: Sequence[DeadLetter], topic: str | None) -> list[DeadLetter]:
         """Sends each as it first came, to `topic` or its origin. Gives those that cannot be sent."""
         whole = [letter for letter in letters if not letter.omitted and (topic or letter.origin_topic)]
-        refused = await self._sender.send(
-            [Outgoing(topic or str(x.origin_topic), x.record.key, x.record.value, own_headers(x.record)) for x in whole]
-        )
+        refused = await self._sender.send([letter.as_first_sent(topic or str(letter.origin_topic)) for letter in whole])
         for reason in {letter.reason for letter in letters}:
             points = {x.partition: x.record.offset + 1 for x in letters if x.reason == reason and not x.resent}
             if points:
@@ -92,19 +100,27 @@ class DeadLetters:
         return self._groups[reason]
 
     async def _records(self) -> AsyncIterator[list[ConsumerRecord]]:
-        consumer = await self._open.enter_async_context(self._kafka.consumer())
-        if self._topic not in await consumer.topics():
+        with contextlib.closing(await self._kafka.connect()) as line:
+            topic = (await read_cluster(line, [self._topic])).topics[self._topic]
+        if topic.error is UnknownTopicOrPartitionError:
             raise MissingTopicError(f"Kafka at {self._kafka.broker} has no topic {self._topic}")
-        numbers = await consumer._client._wait_on_metadata(self._topic)
-        self._partitions = [TopicPartition(self._topic, number) for number in numbers]
+        if topic.error:
+            raise topic.error(self._topic)
+        self._partitions = [TopicPartition(self._topic, number) for number in topic.leaders]
+        consumer = await self._open.enter_async_context(self._kafka.consumer())
         consumer.assign(self._partitions)
         # The ends are fixed before anything is resent, or we would chase the letters that come back.
         ends = await _in_time(self._ends(consumer))
-        while unread := [p for p, end in ends.items() if await _in_time(consumer.position(p)) < end]:
-            first = await _in_time(consumer.getone(*unread))
-            more = await consumer.getmany(*unread, max_records=50)
-            records = [first, *(record for batch in more.values() for record in batch)]
-            yield [r for r in records if r.offset < ends[TopicPartition(r.topic, r.partition)]]
+        while records := await _in_time(self._next_records(consumer, ends)):
+            yield records
+
+    async def _next_records(self, consumer: AIOKafkaConsumer, ends: dict[TopicPartition, int]) -> list[ConsumerRecord]:
+        """None at the ends. The last offsets before those may hold no record, on a compacted topic."""
+        while unread := [partition for partition, end in ends.items() if await consumer.position(partition) < end]:
+            batches = await consumer.getmany(*unread, timeout_ms=100, max_records=50)
+            if records := [record for p, batch in batches.items() for record in batch if record.offset < ends[p]]:
+                return records
+        return []
 
     async def _ends(self, consumer: AIOKafkaConsumer) -> dict[TopicPartition, int]:
         """From the first fetch's answers, since some brokers answer end_offsets() wrongly."""

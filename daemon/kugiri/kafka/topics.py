@@ -1,70 +1,97 @@
 """Creates the topics that are missing, where the broker allows it."""
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import Iterable
 
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
-from aiokafka.errors import KafkaError, LeaderNotAvailableError, NoError, UnknownTopicOrPartitionError, for_code
-from aiokafka.protocol.metadata import MetadataRequest
+from aiokafka import errors
+from aiokafka.conn import AIOKafkaConnection
+from aiokafka.protocol.admin import CreateTopicsRequest, DescribeConfigsRequest
 
 from kugiri.errors import KugiriError
-from kugiri.kafka.clients import Kafka
+from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
+from kugiri.kafka.metadata import Cluster, Topic, read_cluster
 
 log = logging.getLogger(__name__)
 
 PARTITIONS = 6  # the most workers that can share the topic
 TOPIC_MESSAGE_BYTES = 16 << 20  # holds the largest post, and its event
+SMALLER_MESSAGE_BYTES = (8 << 20, 4 << 20, 2 << 20, None)  # where a policy refuses that. None is the cluster's default.
 APPEAR_SECONDS = 5
+CLUSTER_DEFAULT = -1
+_BROKER_RESOURCE = 4
+_ON_ITS_WAY = (errors.UnknownTopicOrPartitionError, errors.LeaderNotAvailableError)
+_REFUSED_SETTING = (errors.PolicyViolationError, errors.InvalidConfigurationError, errors.InvalidRequestError)
+_UNSUPPORTED = (errors.IncompatibleBrokerVersion, NotImplementedError)
 
 
 class MissingTopicError(KugiriError):
-    """A topic does not exist and cannot be created."""
+    """A topic does not exist and cannot be created, or we may not see it."""
 
 
-async def ensure_topics(kafka: Kafka, topics: Iterable[str], partitions: int = PARTITIONS) -> None:
+async def ensure_topics(kafka: Kafka, topics: Iterable[str], partitions: int = PARTITIONS) -> dict[str, Topic]:
     """Raises BrokerError if the broker does not answer, and MissingTopicError if it will not have the topics."""
-    async with kafka.started(AIOKafkaAdminClient) as admin:
-        with kafka.explaining("cannot list the topics"):
-            existing = {topic["topic"] for topic in await admin.describe_topics() if not topic["error_code"]}
-            if not (missing := sorted(set(topics) - existing)):
-                return
-            refusals = await _create(admin, missing, partitions)
-    if absent := await _wait_for(kafka, missing):
-        causes = ", ".join(f"{topic} ({refusals.get(topic, cause)})" for topic, cause in absent.items())
-        raise MissingTopicError(f"Kafka at {kafka.broker} lacks these topics, and did not let us create them: {causes}")
-    log.info("created topics: %s", ", ".join(missing))
-
-
-async def _create(admin: AIOKafkaAdminClient, topics: list[str], partitions: int) -> dict[str, str]:
-    """Gives the broker's reason for each topic that it refused."""
-    cluster = await admin.describe_cluster()
-    if cluster["controller_id"] not in [broker["node_id"] for broker in cluster["brokers"]]:
-        return {}
-    replicas, settings = min(3, len(cluster["brokers"])), {"max.message.bytes": str(TOPIC_MESSAGE_BYTES)}
-    try:
-        answer = await admin.create_topics([NewTopic(t, partitions, replicas, topic_configs=settings) for t in topics])
-    except (KafkaError, NotImplementedError):  # a broker without this request may still create topics on first use
-        return {}
-    return {
-        topic: ": ".join(filter(None, [for_code(code).__name__, *text]))
-        for topic, code, *text in answer.topic_errors
-        if code
-    }
-
-
-async def _wait_for(kafka: Kafka, topics: list[str]) -> dict[str, str]:
-    """Asks for the topics by name, which creates them on some brokers. Gives those that do not appear, and why."""
-    on_their_way = {UnknownTopicOrPartitionError, LeaderNotAvailableError}
-    connection = await kafka.connect()
-    try:
+    names = sorted(set(topics))
+    with contextlib.closing(await kafka.connect()) as line, kafka.explaining("cannot list the topics"):
+        cluster = await read_cluster(line, names)
+        missing = [name for name in names if cluster.topics[name].error is errors.UnknownTopicOrPartitionError]
+        refusals = await _create(kafka, cluster, missing, partitions) if missing else {}
         for _ in range(APPEAR_SECONDS * 5):
-            with kafka.explaining("cannot list the topics"):
-                answer = await connection.send(MetadataRequest(topics))
-            errors = {topic: for_code(code) for code, topic, *_ in answer.topics if code != NoError.errno}
-            if on_their_way.isdisjoint(errors.values()):
+            if not any(topic.error in _ON_ITS_WAY for topic in cluster.topics.values()):
                 break
             await asyncio.sleep(0.2)
-    finally:
-        connection.close()
-    return {topic: error.__name__ for topic, error in errors.items()}
+            # Asking creates a topic on some brokers that refuse, or lack, the request to create one.
+            cluster = await read_cluster(line, names, create=bool(refusals))
+    if absent := {name: topic.error for name, topic in cluster.topics.items() if topic.error}:
+        causes = ", ".join(f"{name} ({refusals.get(name) or error.__name__})" for name, error in absent.items())
+        if errors.TopicAuthorizationFailedError in absent.values():
+            raise MissingTopicError(f"Kafka at {kafka.broker} has no ACL that lets us use these topics: {causes}")
+        if not refusals:  # they were deleted again, or the broker is slow
+            raise BrokerError(f"Kafka at {kafka.broker}: these topics have not appeared: {causes}")
+        raise MissingTopicError(f"Kafka at {kafka.broker} lacks these topics, and did not let us create them: {causes}")
+    if missing:
+        log.info("created topics: %s", ", ".join(missing))
+    return cluster.topics
+
+
+async def _create(kafka: Kafka, cluster: Cluster, topics: list[str], partitions: int) -> dict[str, str]:
+    """Gives the broker's reason for each topic that it refused."""
+    if cluster.controller not in cluster.brokers:
+        return dict.fromkeys(topics, "")
+    replicas = await _replicas(kafka, cluster)
+    with contextlib.closing(await kafka.connect(cluster.brokers[cluster.controller])) as line:
+        try:
+            refusals = {topic: await _create_one(line, topic, partitions, replicas) for topic in topics}
+        except _UNSUPPORTED:
+            return dict.fromkeys(topics, "")
+    return {topic: refusal for topic, refusal in refusals.items() if refusal}
+
+
+async def _replicas(kafka: Kafka, cluster: Cluster) -> int:
+    """The cluster's default, even while a broker is down. Where that is less, as many as there are, up to three."""
+    wanted = [(_BROKER_RESOURCE, str(cluster.controller), ["default.replication.factor"])]
+    line = await kafka.connect(cluster.brokers[cluster.controller])
+    with contextlib.closing(line), contextlib.suppress(errors.KafkaConnectionError, *_UNSUPPORTED):
+        for *_, settings in (await line.send(DescribeConfigsRequest(wanted))).resources:
+            for name, value, *_ in settings:
+                if name == "default.replication.factor":
+                    return max(int(value), min(3, len(cluster.brokers)))
+    return CLUSTER_DEFAULT  # the broker will not tell us
+
+
+async def _create_one(line: AIOKafkaConnection, topic: str, partitions: int, replicas: int) -> str | None:
+    for limit in TOPIC_MESSAGE_BYTES, *SMALLER_MESSAGE_BYTES:
+        settings = [("max.message.bytes", str(limit))] if limit else []
+        request = CreateTopicsRequest([(topic, partitions, replicas, [], settings)], REQUEST_SECONDS * 1000, False)
+        [(_, code, *text)] = (await line.send(request)).topic_errors
+        error = errors.for_code(code)
+        if error not in _REFUSED_SETTING:
+            break
+    if error is errors.NoError and limit != TOPIC_MESSAGE_BYTES:
+        log.warning("the cluster allows %s only smaller messages than the largest posts and events need", topic)
+    if error in (errors.NoError, errors.TopicAlreadyExistsError):
+        return None
+    if error is errors.InvalidReplicationFactorError or error.retriable:  # until enough brokers are back
+        raise error(*text)
+    return ": ".join(filter(None, [error.__name__, *text]))

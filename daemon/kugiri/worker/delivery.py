@@ -1,140 +1,149 @@
-"""The loop that keeps the promise: learn in Redis, send, await confirmation, and only then ack, in order."""
+"""The loop that keeps the promise: fetch, learn in Redis, send, await confirmation, and only then commit."""
 
-import asyncio
-import functools
+import contextlib
 import itertools
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
+import zlib
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
-from faust.types import EventT
-
 from kugiri.errors import StoreUnavailableError
-from kugiri.kafka.clients import BrokerError
-from kugiri.kafka.messages import Incoming, size_of
+from kugiri.kafka.messages import Incoming, size_of, version_of
+from kugiri.kafka.rereading import reread
+from kugiri.kafka.versions import Version
+from kugiri.posts.post import Post
 from kugiri.worker import metrics
-from kugiri.worker.consumer import ConfirmingConsumer
-from kugiri.worker.health import Cause, Health
-from kugiri.worker.memory import return_free_pages
-from kugiri.worker.outbox import Outbox
-from kugiri.worker.processing import Job, Processor
+from kugiri.worker.assignment import Assignment
+from kugiri.worker.crashes import FATAL_DEATHS, Suspects
+from kugiri.worker.job import Job
+from kugiri.worker.workbench import GaveUpError, Workbench
 
 T = TypeVar("T")
 
-# The pipeline is far cheaper a post on many posts at once, so arrivals gather for a moment.
-GATHER_SECONDS = 0.2
-GROUP_BYTES = 512 << 10
-# What may wait for an open batch. Both are below the limits in commit_points.py, at which fetching stops.
+GATHER_SECONDS = 0.2  # the pipeline is far cheaper a post on many posts at once, so arrivals gather for a moment
+# The most that may wait for an open batch. A backlog stays in Kafka.
 HELD_BYTES = 1 << 20
 HELD_MESSAGES = 2000
-FETCH_SECONDS = 0.1  # how much of a post's time in Kafka counts towards --max-wait; clocks differ, so no more
-STORE_CHECK_SECONDS = 2
-RETRY_SECONDS = 1
 
 
 class Delivery:
-    def __init__(self, outbox: Outbox, health: Health, max_wait: float) -> None:
-        self._outbox, self._health, self._max_wait = outbox, health, max_wait
-        self._thread = ThreadPoolExecutor(1, "pipeline")
-        self._inbox: deque[Job] = deque()  # taken from Faust
-        self._started: deque[Job] = deque()  # handed to the processor
-        self._store_checked_at = 0.0
+    """Made for one assignment, and dropped with it. What it has not committed by then is fetched again."""
+
+    def __init__(self, assignment: Assignment, bench: Workbench, topic_id: str) -> None:
+        self._assignment, self._bench, self._settings = assignment, bench, bench.settings
+        self._topic_id, self._topic_hash = topic_id, zlib.crc32(f"{bench.settings.input_topic}/{topic_id}".encode())
+        self._processor = bench.new_processor()
+        self._held: list[Job] = []  # all that is fetched and not yet answered, in order
 
     def __len__(self) -> int:
-        return len(self._inbox) + len(self._started)
+        return len(self._held)
 
-    def take(self, event: EventT[Any]) -> None:
-        message: Incoming = event.message  # type: ignore[assignment]
-        on_the_way = min(max(time.time() - (event.message.timestamp or 0), 0), FETCH_SECONDS)
-        self._inbox.append(Job(event, message, size_of(message), time.monotonic() - on_the_way))
+    async def run(self) -> None:
+        """Returns when the assignment is ending and all is delivered, or cannot be."""
+        bench, ending = self._bench, self._assignment.ending
+        try:
+            await self._begin()
+            while self._held or not ending.is_set():
+                earlier = self._held
+                self._held = earlier + self._jobs(await self._assignment.fetch(self._gather_seconds()))
+                await self._step(self._flush_reason(earlier))
+                await bench.persist(bench.check_store, ending)
+        except GaveUpError:
+            bench.unchecked |= {job.post.id: job.version for job in self._held if job.post}
+        finally:
+            metrics.PENDING.set(0)
 
-    async def prepare(self, create_processor: Callable[[], Processor]) -> None:
-        """Loads the model and waits for Redis."""
-        self._processor = await self._in_thread(create_processor)
-        await self._persist("redis", self._check_store, lambda: True)
+    async def _begin(self) -> None:
+        bench, numbers = self._bench, [partition.partition for partition in self._assignment.partitions]
+        topic = f"{self._settings.input_topic}:{self._topic_id}"
+        self._suspects = await self._ask(Suspects, bench.store.connection, self._settings.group, topic, numbers)
+        self._held += await self._repeats({name: (version, None) for name, version in bench.unchecked.items()})
+        bench.unchecked = {}
 
-    async def run(self, consumer: ConfirmingConsumer) -> None:
-        while True:
-            if not await self._step(consumer):
-                await self._let_go()
-            if not self._inbox:
-                await asyncio.sleep(self._pause())
+    def _jobs(self, messages: list[Incoming]) -> list[Job]:
+        arrived = time.monotonic() - self._gather_seconds()
+        metrics.PENDING.set(len(self._held) + len(messages))
+        return [
+            Job(each, version_of(each, self._topic_hash), (each.partition, each.offset), size_of(each), arrived)
+            for each in messages
+        ]
 
-    async def _step(self, consumer: ConfirmingConsumer) -> bool:
-        """False if the partitions are going and what we hold cannot be delivered, or is another worker's by now."""
+    async def _step(self, flush: str | None) -> None:
+        if flush or self._processor.not_begun(self._held):
+            await self._ask(self._process, flush)
+        if finished := list(itertools.takewhile(lambda job: job.is_finished, self._held)):
+            await self._bench.persist(partial(self._send, finished), self._assignment.ending)
+            repeats = await self._repeats({job.post.id: (job.version, job.place) for job in finished if job.post})
+            self._held = self._held[len(finished) :] + repeats
+            metrics.PENDING.set(len(self._held))
+            if self._suspects:
+                await self._ask(self._suspects.clear, finished)
+        await self._assignment.commit(job.place for job in self._held if job.place)
 
-        def assigned() -> bool:
-            return consumer.flow_active
-
-        if consumer.is_evicted and not assigned():
-            return False
-        overfull = len(self._started) >= HELD_MESSAGES or sum(job.size for job in self._started) >= HELD_BYTES
-        if group := [] if overfull else self._next_group():
-            self._started.extend(group)
-            await self._in_thread(self._processor.read, group)
-        flush = "size" if overfull else self._flush_reason(consumer)
-        advance = functools.partial(self._in_thread, self._processor.advance, flush)
-        if (group or flush) and not await self._persist("redis", advance, assigned):
-            return False
-        if finished := list(itertools.takewhile(lambda job: job.result, self._started)):
-            if not await self._persist("delivery", lambda: self._outbox.send(finished), assigned):
-                return False
-            for job in finished:
-                consumer.confirm(job.event.message)
-                self._started.popleft().event.ack()
-        if time.monotonic() - self._store_checked_at > STORE_CHECK_SECONDS and assigned():
-            return_free_pages()
-            return await self._persist("redis", self._check_store, assigned)
-        return True
-
-    def _next_group(self) -> list[Job]:
-        group, size = [], 0
-        while self._inbox and size < GROUP_BYTES:
-            group.append(self._inbox.popleft())
-            size += group[-1].size
-        return group
-
-    def _flush_reason(self, consumer: ConfirmingConsumer) -> str | None:
-        if self._inbox or not self._started:
-            return None
-        if not consumer.flow_active:  # a rebalance or a stop, which waits for our acks
-            return "flush"
-        return "wait" if time.monotonic() >= self._started[0].arrived + self._max_wait else None
-
-    def _pause(self) -> float:
-        if self._started:
-            return min(GATHER_SECONDS, self._started[0].arrived + self._max_wait - time.monotonic())
-        return min(GATHER_SECONDS, max(self._max_wait / 2, 0.01))
-
-    async def _let_go(self) -> None:
-        """Frees the rebalance or the stop. Nothing here is confirmed, so the partitions' next reader gets it all."""
-        for jobs in (self._started, self._inbox):
-            while jobs:
-                jobs.popleft().event.ack()
-        self._health.resumed("delivery")  # nothing is left to send
-        await self._in_thread(self._processor.forget)
-
-    async def _persist(self, cause: Cause, attempt: Callable[[], Awaitable[None]], go_on: Callable[[], bool]) -> bool:
-        while True:
-            try:
-                await attempt()
-            except (StoreUnavailableError, BrokerError) as error:
-                self._health.waiting(cause, str(error))
-                if not go_on():
-                    return False
-                await asyncio.sleep(RETRY_SECONDS)
+    def _process(self, flush: str | None) -> None:
+        """Runs in the pipeline's thread."""
+        jobs = [job for job in self._held if not job.is_finished]
+        if not (self._suspects and any(map(self._suspects.deaths, jobs))):
+            self._advance(jobs, flush)
+            return
+        for piece in self._suspects.pieces(jobs):
+            if self._suspects.deaths(piece[0]) >= FATAL_DEATHS:
+                self._processor.give_up(piece[0])
             else:
-                self._health.resumed(cause)
-                return True
+                self._advance(piece, "flush")
 
-    async def _check_store(self) -> None:
-        stats = await self._in_thread(self._processor.pipeline.store.stats)
-        metrics.STORE_WORDS.set(stats.words)
-        metrics.STORE_BYTES.set(stats.bytes)
-        self._store_checked_at = time.monotonic()
+    def _advance(self, jobs: list[Job], flush: str | None) -> None:
+        with self._suspects.watching(jobs):
+            self._processor.read(jobs)
+            self._bench.newest.screen(self._processor.not_begun(jobs))
+            self._processor.advance(jobs, flush)
 
-    async def _in_thread(self, call: Callable[..., T], *arguments: Any) -> T:
-        with self._health.working():
-            return await asyncio.wrap_future(self._thread.submit(call, *arguments))
+    async def _send(self, jobs: list[Job]) -> None:
+        bench = self._bench
+        await bench.in_thread(bench.newest.claim, jobs)
+        try:
+            await bench.outbox.send(jobs)
+        finally:
+            with contextlib.suppress(StoreUnavailableError):  # which is no reason to send them again
+                await bench.in_thread(bench.newest.release)
+
+    async def _repeats(self, handled: Mapping[str, tuple[Version, tuple[int, int] | None]]) -> list[Job]:
+        """For each post with a newer message than the one that we handled, a job that gives the newest one's answer.
+
+        It takes over the older one's place, so that is not committed until then.
+        """
+        versions = {name: version for name, (version, _) in handled.items()}
+        newer = await self._ask(self._bench.newest.newer_than, versions) if handled else {}
+        jobs = [
+            Job(None, version, handled[name][1], 0, 0, is_repeat=True, post=Post(id=name, text=""))
+            for name, version in newer.items()
+            if version.deletes
+        ]
+        edits = {v[2:4]: name for name, v in newer.items() if not v.deletes and v.topic == self._topic_hash}
+        if edits:
+            reading = partial(reread, self._bench.kafka, self._settings.input_topic, edits)
+            for message in await self._bench.persist(reading, self._assignment.ending):
+                name = edits[message.partition, message.offset]
+                jobs.append(Job(message, newer[name], handled[name][1], size_of(message), 0, is_repeat=True))
+        return jobs
+
+    def _flush_reason(self, earlier: list[Job]) -> str | None:
+        """Why the open batch must close in this step. `earlier` are the jobs that the last step left."""
+        if not self._held:
+            return None
+        if self._assignment.ending.is_set() or any(job.is_repeat for job in earlier):
+            return "flush"
+        if len(earlier) >= HELD_MESSAGES or sum(job.size for job in earlier) >= HELD_BYTES:
+            return "size"
+        # A deletion has no words to wait for, and is held only by the posts before it.
+        is_due = self._held[0].version.deletes or time.monotonic() >= self._held[0].arrived + self._settings.max_wait
+        return "wait" if is_due else None
+
+    def _gather_seconds(self) -> float:
+        left = self._held[0].arrived + self._settings.max_wait - time.monotonic() if self._held else GATHER_SECONDS
+        return max(0, min(GATHER_SECONDS, left, max(self._settings.max_wait / 2, 0.01)))
+
+    async def _ask(self, call: Callable[..., T], *arguments: Any) -> T:
+        """Runs something that needs Redis in the pipeline's thread, until it succeeds."""
+        return await self._bench.persist(partial(self._bench.in_thread, call, *arguments), self._assignment.ending)

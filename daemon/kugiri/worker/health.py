@@ -1,6 +1,7 @@
 """What the probes answer. Ready: posts can flow now. Healthy: the worker is not stuck, though it may idle or wait."""
 
 import contextlib
+import faulthandler
 import logging
 import time
 from collections.abc import Iterator
@@ -12,6 +13,10 @@ log = logging.getLogger(__name__)
 
 Cause = Literal["broker", "delivery", "group", "redis"]
 REMIND_SECONDS = 60
+BEAT_SECONDS = 0.5
+# A step that outlasts --stall-timeout fails /healthz. At these multiples of it the worker restarts itself, or failing
+# that, as when the step holds Python's lock, it exits.
+HUNG, DEAD = 1.5, 3
 
 
 class Health:
@@ -23,6 +28,7 @@ class Health:
         self._logged_at: dict[Cause, float] = {}
         self._beat_at = time.monotonic()
         self._working_since: float | None = None
+        self._beats_at_work = 0
         self.consumer_fault: str | None = None
         self.stopping = False
         metrics.READY.set_function(lambda: not self.why_not_ready())
@@ -41,6 +47,9 @@ class Health:
             reasons.append(f"one step of the pipeline has taken {work:.0f} s")
         return [reason for reason in reasons if reason]
 
+    def is_hung(self) -> bool:
+        return self._working_since is not None and self._beats_at_work * BEAT_SECONDS > self._stall_timeout * HUNG
+
     def is_waiting(self, *causes: Cause) -> bool:
         return any(cause in self._waits for cause in causes)
 
@@ -58,12 +67,16 @@ class Health:
             log.info("resumed", extra={"cause": cause})
 
     def beat(self) -> None:
+        """Call every BEAT_SECONDS. A step's length is counted in beats, so that a frozen process has not hung."""
         self._beat_at = time.monotonic()
+        self._beats_at_work += 1
 
     @contextlib.contextmanager
     def working(self) -> Iterator[None]:
-        self._working_since = time.monotonic()
+        self._working_since, self._beats_at_work = time.monotonic(), 0
+        faulthandler.dump_traceback_later(min(self._stall_timeout * DEAD + 10, 1e6), exit=True, file=2)
         try:
             yield
         finally:
+            faulthandler.cancel_dump_traceback_later()
             self._working_since = None

@@ -7,22 +7,24 @@ import os
 import signal
 import sys
 from collections.abc import Coroutine
+from functools import partial
 from typing import Any, NoReturn
+
+from aiokafka.errors import KafkaError
 
 from kugiri.errors import KugiriError
 from kugiri.kafka.clients import BrokerError, Kafka
-from kugiri.kafka.sending import Sender
 from kugiri.kafka.topics import ensure_topics
 from kugiri.options import Options
 from kugiri.posts.post import PostFormat
 from kugiri.worker import metrics
 from kugiri.worker.agent import App, create_app
-from kugiri.worker.delivery import RETRY_SECONDS, Delivery
-from kugiri.worker.health import Health
-from kugiri.worker.outbox import Outbox
-from kugiri.worker.processing import Processor
+from kugiri.worker.assignment import Assignment, ConsumerFaultError
+from kugiri.worker.delivery import Delivery
+from kugiri.worker.health import BEAT_SECONDS, Health
 from kugiri.worker.settings import Settings
-from kugiri.worker.watchdog import ConsumerFaultError, Watchdog
+from kugiri.worker.watchdog import Watchdog, explained
+from kugiri.worker.workbench import RETRY_SECONDS, Workbench
 
 log = logging.getLogger(__name__)
 
@@ -36,8 +38,8 @@ class Worker:
         self, kafka: Kafka, options: Options, post_format: PostFormat, settings: Settings, health: Health
     ) -> None:
         self._kafka, self._settings, self._health = kafka, settings, health
-        self._create_processor = lambda: Processor(options, post_format, settings)
-        self._delivery = Delivery(Outbox(Sender(kafka), settings), health, settings.max_wait)
+        self._create_bench = partial(Workbench, kafka, options, post_format, settings, health)
+        self._delivery: Delivery | None = None
         self._watchdog = Watchdog(kafka, settings, health)
         self._app: App | None = None
         self._tasks: list[asyncio.Task[None]] = []
@@ -66,21 +68,37 @@ class Worker:
         os._exit(0)
 
     async def _start(self) -> None:
-        await self._delivery.prepare(self._create_processor)  # partitions are of no use without Redis
-        while True:
-            try:
-                await ensure_topics(self._kafka, self._settings.topics, self._settings.partitions)
-                break
-            except BrokerError as error:
-                self._health.waiting("broker", str(error))
-                await asyncio.sleep(RETRY_SECONDS)
-        app = self._app = create_app(self._kafka, self._settings, self._delivery.take)
+        bench = await asyncio.to_thread(self._create_bench)
+        await bench.persist(bench.open_store)  # partitions are of no use without Redis
+        topic_id = await self._ensure_topics()
+        app = self._app = create_app(self._kafka, self._settings, topic_id, partial(self._work, bench, topic_id))
         gc.freeze()  # or each full collection walks the model and every module
-        self._spawn(self._delivery.run(app.consumer), self._watchdog.watch_consumer(app, self._delivery))
+        self._spawn(self._watchdog.watch_consumer(app, topic_id, lambda: len(self._delivery or ())))
         try:
             await app.start()
         except Exception as error:
             raise ConsumerFaultError(f"the consumer did not start: {type(error).__name__}") from None
+
+    async def _ensure_topics(self) -> str:
+        """Gives the input topic's id."""
+        while True:
+            try:
+                topics = await ensure_topics(self._kafka, self._settings.topics, self._settings.partitions)
+                return topics[self._settings.input_topic].id
+            except BrokerError as error:
+                self._health.waiting("broker", str(error))
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _work(self, bench: Workbench, topic_id: str, assignment: Assignment) -> None:
+        """A fault ends the worker. Faust would start the agent again, with the assignment half read."""
+        self._delivery = Delivery(assignment, bench, topic_id)
+        try:
+            await self._delivery.run()
+        except (KafkaError, TimeoutError) as error:
+            self._end(explained(error, self._settings))
+        except BaseException as fault:
+            self._end(fault)
+        self._delivery = None
 
     async def _leave(self, seconds: float) -> None:
         """Flushes, commits and leaves the group, as far as the time allows."""
@@ -103,7 +121,9 @@ class Worker:
     async def _beat(self) -> None:
         while True:
             self._health.beat()
-            await asyncio.sleep(0.5)
+            if self._health.is_hung():
+                raise ConsumerFaultError("one step of the pipeline has hung")
+            await asyncio.sleep(BEAT_SECONDS)
 
     def _spawn(self, *coroutines: Coroutine[Any, Any, None]) -> None:
         for coroutine in coroutines:

@@ -1,6 +1,12 @@
 """Every metric that a worker serves, beside prometheus-client's own process_* ones."""
 
+import time
+from typing import TYPE_CHECKING
+
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+
+if TYPE_CHECKING:  # the probes start before the slow imports
+    from kugiri.concepts.estimation import BatchReport
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -9,6 +15,11 @@ POSTS = Counter("kugiri_posts_total", "Posts whose event was confirmed.")
 SEGMENTS = Counter("kugiri_segments_total", "Segments in those events.")
 TOMBSTONES = Counter("kugiri_tombstones_total", "Tombstones passed on.")
 DEAD_LETTERS = Counter("kugiri_dead_letters_total", "Messages sent to the dead-letter topic.", ["reason"])
+SUPERSEDED = Counter("kugiri_superseded_total", "Messages left unanswered, since their post has a newer one.")
+REPEATS = Counter("kugiri_repeats_total", "Answers sent again, after an older message that might have undone them.")
+
+# What never came in.
+EXPIRED = Counter("kugiri_expired_messages_total", "Offsets that Kafka removed before the group had read them.")
 
 # Whether the worker keeps up.
 LAG = Gauge("kugiri_consumer_lag", "Messages in this worker's partitions that are not yet delivered.")
@@ -46,9 +57,27 @@ STORE_MAX_WORDS = Gauge("kugiri_store_max_words", "The cap on learned words (--m
 STORE_BYTES = Gauge("kugiri_store_bytes", "Memory that the concept base takes in Redis.")
 
 # A series that starts at zero lets rate() see its first rise.
-for reason in ("invalid_json", "missing_text", "too_large", "processing_error", "event_too_large"):
+for reason in ("invalid_json", "missing_text", "too_large", "processing_error", "event_too_large", "crash"):
     DEAD_LETTERS.labels(reason)
 for reason in ("words", "size", "wait", "flush"):
     BATCHES.labels(reason)
 for estimator in ("projection", "variance"):
     WORDS_LEARNED.labels(estimator)
+
+
+def note_commit() -> None:
+    now = time.monotonic()
+    COMMIT_AGE.set_function(lambda: time.monotonic() - now)
+
+
+def count_batch(batch: "BatchReport") -> None:
+    BATCHES.labels(batch.reason).inc()
+    BATCH_SENTENCES.observe(batch.sentences)
+    BATCH_UNKNOWN_WORDS.observe(batch.unknown_words)
+    TOKENS.inc(batch.tokens)
+    UNKNOWN_TOKENS.inc(batch.unknown_tokens)
+    for estimator, words in batch.learned.items():
+        WORDS_LEARNED.labels(estimator).inc(words)
+
+
+note_commit()  # the start counts as one

@@ -1,14 +1,14 @@
-"""Sends finished jobs' results in order, and keeps a general fault from draining the topic into dead letters."""
+"""Sends finished jobs' answers in order, and keeps a general fault from draining the topic into dead letters."""
 
 import logging
 import time
 from collections.abc import Sequence
 
 from kugiri.kafka.clients import BrokerError
-from kugiri.kafka.messages import dead_letter
 from kugiri.kafka.sending import Sender
 from kugiri.worker import metrics
-from kugiri.worker.processing import EVENT_TOO_LARGE, PROCESSING_ERROR, EveryPostFailsError, Job, origin_of
+from kugiri.worker.job import EVENT_TOO_LARGE, PROCESSING_ERROR, Job
+from kugiri.worker.processing import EveryPostFailsError
 from kugiri.worker.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -20,26 +20,23 @@ class Outbox:
         self._failures: set[int] = set()  # hashes of the texts that we have failed on since the last event
 
     async def send(self, jobs: Sequence[Job]) -> None:
-        """Returns when each job's result is confirmed. After BrokerError, call again."""
-        unsent = jobs
-        while unsent:
+        """Returns when each job's answer is confirmed. After BrokerError, call again."""
+        unsent, failures = jobs, self._failures
+        while unsent := [job for job in unsent if job.answers]:
             failures = self._failures_after(jobs)
-            refused = await self._sender.send([job.result for job in unsent if job.result])
-            unsent = [unsent[index] for index in refused]
+            unsent = [unsent[index] for index in await self._sender.send([job.answers[0] for job in unsent])]
             for job in unsent:
-                self._shrink(job)
+                self._fall_back(job)
         self._failures = failures
         _count(jobs)
 
-    def _shrink(self, job: Job) -> None:
-        """An event that is too large gives way to a dead letter, and a dead letter to a note of where the post is."""
-        topic = self._settings.dead_letter_topic
+    def _fall_back(self, job: Job) -> None:
+        """An event that the broker refuses gives way to a dead letter, and a dead letter to its next form."""
+        topic, output = self._settings.dead_letter_topic, self._settings.output_topic
         if job.reason is None:
-            job.reject(
-                topic, EVENT_TOO_LARGE, f"the broker finds its event too large for {self._settings.output_topic}"
-            )
-        elif job.result != (note := dead_letter(topic, job.message, job.reason, job.error, omit=True)):
-            job.result = note
+            job.reject(topic, EVENT_TOO_LARGE, f"the broker finds its event too large for {output}")
+        elif len(job.answers) > 1:
+            del job.answers[0]
         else:
             raise BrokerError(f"{topic} refuses even an empty dead letter as too large")
 
@@ -47,13 +44,13 @@ class Outbox:
         failures = set(self._failures)
         for job in jobs:
             if job.reason in (PROCESSING_ERROR, EVENT_TOO_LARGE):
-                failures.add(hash(job.post.text if job.post else job.message.value))
+                failures.add(hash(job.post.text if job.post else job.place))
                 if len(failures) >= self._settings.max_failures:
                     raise EveryPostFailsError(
                         f"{len(failures)} different posts in a row failed, the last because {job.error}. "
                         "The rest stay on the topic; if the posts are at fault, raise --max-failures"
                     )
-            elif job.post:
+            elif job.segments and job.answers:
                 failures.clear()
         return failures
 
@@ -61,14 +58,18 @@ class Outbox:
 def _count(jobs: Sequence[Job]) -> None:
     now, posts, segments = time.time(), 0, 0
     for job in jobs:
-        if job.reason:
+        if job.is_repeat:
+            metrics.REPEATS.inc(len(job.answers))
+        elif job.is_superseded:
+            metrics.SUPERSEDED.inc()
+        elif job.reason:
             metrics.DEAD_LETTERS.labels(job.reason).inc()
-            log.warning("dead letter", extra={"reason": job.reason, **origin_of(job.message)})
-        elif job.post:
-            posts, segments = posts + 1, segments + job.segments
-            if (sent_at := job.event.message.timestamp) and sent_at > 0:
-                metrics.DELAY.observe(max(0, now - sent_at))
-        else:
+            log.warning("dead letter", extra={"reason": job.reason, **job.origin()})
+        elif job.version.deletes:
             metrics.TOMBSTONES.inc()
+        else:
+            posts, segments = posts + 1, segments + job.segments
+            if job.message and (sent_at := job.message.timestamp or 0) > 0:
+                metrics.DELAY.observe(max(0, now - sent_at / 1000))
     metrics.POSTS.inc(posts)
     metrics.SEGMENTS.inc(segments)

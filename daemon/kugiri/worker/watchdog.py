@@ -4,53 +4,88 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Sized
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from aiokafka import errors
-from aiokafka.protocol.metadata import MetadataRequest
 
 from kugiri.errors import KugiriError
 from kugiri.kafka.clients import BrokerError, Kafka
+from kugiri.kafka.metadata import Topic, read_cluster
 from kugiri.worker import metrics
 from kugiri.worker.agent import App
+from kugiri.worker.assignment import ConsumerFaultError
 from kugiri.worker.health import Health
-from kugiri.worker.progress import Progress
 from kugiri.worker.settings import Settings
 
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1
 SILENCE_SECONDS = 45  # longer than a request can take to time out
-UNKNOWN_TOPIC = errors.UnknownTopicOrPartitionError.errno
-REFUSALS = (
+MISSING_SECONDS = 3  # a broker that has just started may not know of a topic yet
+GROUP_REFUSALS = (
     errors.GroupAuthorizationFailedError,
-    errors.TopicAuthorizationFailedError,
     errors.InvalidSessionTimeoutError,
     errors.InvalidGroupIdError,
     errors.InconsistentGroupProtocolError,
 )
 
 
-class ConsumerFaultError(Exception):
-    """The consumer has failed or is stuck, and a new one should work."""
+@dataclass(frozen=True)
+class Observation:
+    has_joined: bool
+    is_unanswered: bool  # it has fetched since the last look, and a partition has had no answer, not even an empty one
+    topics: Mapping[str, Topic]  # as the broker last described them
+    broker_is_up: bool = True
+
+
+class Symptoms:
+    """Decides when the consumer must be replaced."""
+
+    def __init__(self, settings: Settings, topic_id: str, clock: Callable[[], float] = time.monotonic) -> None:
+        self._settings, self._topic_id, self._clock = settings, topic_id, clock
+        self._since: dict[str, float] = {}
+
+    def judge(self, seen: Observation) -> None:
+        """Raises ConsumerFaultError. A symptom is the consumer's fault once it has lasted with the broker up."""
+        topic = seen.topics.get(self._settings.input_topic)
+        if topic and topic.id and topic.id != self._topic_id:
+            raise ConsumerFaultError("the input topic was deleted and created again")
+        lacks_topic = any(topic.error is errors.UnknownTopicOrPartitionError for topic in seen.topics.values())
+        for symptom, is_present, seconds in [
+            ("has not joined its group", not seen.has_joined, self._settings.rebalance_timeout * 3),
+            ("has had no answer to its fetches", seen.is_unanswered, SILENCE_SECONDS),
+            ("has lacked one of its topics", lacks_topic, MISSING_SECONDS),
+        ]:
+            if not (is_present and seen.broker_is_up):
+                self._since.pop(symptom, None)
+            elif self._clock() - self._since.setdefault(symptom, self._clock()) > seconds:
+                raise ConsumerFaultError(f"the consumer {symptom} for {seconds:.0f} s")
+
+
+def explained(error: BaseException, settings: Settings) -> Exception:
+    """For an error of the consumer's: KugiriError if the broker refuses us for good, or else ConsumerFaultError."""
+    if isinstance(error, errors.TopicAuthorizationFailedError):
+        return KugiriError(f"Kafka has no ACL that lets us read the topic {settings.input_topic}")
+    if isinstance(error, GROUP_REFUSALS):
+        return KugiriError(f"Kafka refuses the group {settings.group}: {error}")
+    log.warning("the consumer failed", exc_info=error)
+    return ConsumerFaultError(f"the consumer raised {type(error).__name__}")
 
 
 class Watchdog:
     def __init__(self, kafka: Kafka, settings: Settings, health: Health) -> None:
         self._kafka, self._settings, self._health = kafka, settings, health
-        self._missing_topics: list[str] = []
-        self._since: dict[str, float] = {}
+        self._topics: Mapping[str, Topic] = {}
 
     async def watch_broker(self) -> None:
         """Asks over a connection of its own, so the answer does not depend on the consumer's state."""
-        request = MetadataRequest(list(self._settings.topics), allow_auto_topic_creation=False)
         while True:
             answered = False
             try:
                 with contextlib.closing(await self._kafka.connect()) as line, self._kafka.explaining("connection lost"):
                     while True:
-                        topics, answered = (await line.send(request)).topics, True
-                        self._missing_topics = [topic for code, topic, *_ in topics if code == UNKNOWN_TOPIC]
+                        self._topics, answered = (await read_cluster(line, self._settings.topics)).topics, True
                         self._health.resumed("broker")
                         await asyncio.sleep(CHECK_SECONDS)
             except BrokerError as error:
@@ -58,53 +93,35 @@ class Watchdog:
                     self._health.waiting("broker", str(error))
                     await asyncio.sleep(CHECK_SECONDS)
 
-    async def watch_consumer(self, app: App, held: Sized) -> None:
-        """Raises ConsumerFaultError, or KugiriError if the broker refuses the group for good."""
-        metrics.COMMIT_AGE.set_function(lambda: time.monotonic() - app.consumer.committed_at)
-        metrics.PENDING.set_function(lambda: len(held))
-        answered_at = partitions = None
+    async def watch_consumer(self, app: App, topic_id: str, held: Callable[[], int]) -> None:
+        """Raises ConsumerFaultError, or KugiriError if the broker refuses us for good."""
+        symptoms, self._topics = Symptoms(self._settings, topic_id), {}
+        seen = answered_at = fetches = None
         while True:
-            progress = await self._inspect(app)
-            joined = app.rebalancing_count > 0 and not app.rebalancing
-            commit_points = app.consumer.commit_points
-            silent = progress is None or (progress.partitions > 0 and progress.answered_at == answered_at)
-            self._allow(self._settings.rebalance_timeout * 3, "has not joined its group", not joined)
-            self._allow(
-                SILENCE_SECONDS, "has had no answer to its fetches", joined and silent and not commit_points.is_full
-            )
-            self._allow(SILENCE_SECONDS, "has mislaid messages", len(commit_points) > len(held))
-            self._allow(CHECK_SECONDS * 3, "has lost a topic", bool(self._missing_topics))
-            if progress and progress.forgotten:
-                raise ConsumerFaultError("the broker has lost offsets that we committed, so it may have lost the topic")
-            if progress:
-                answered_at = progress.answered_at
-                metrics.PARTITIONS.set(progress.partitions)
-                if progress.lag is not None:
-                    metrics.LAG.set(progress.lag)
-            if not joined:
+            await self._raise_failure(app)
+            is_unanswered = False
+            if assignment := app.consumer.current:
+                if assignment is not seen:
+                    seen, count = assignment, len(assignment.partitions)
+                    metrics.PARTITIONS.set(count)
+                    self._health.resumed("group")
+                    log.info("reading", extra={"topic": self._settings.input_topic, "partitions": count})
+                progress = await assignment.progress()
+                is_asking = assignment.is_fetching or assignment.empty_fetches != fetches
+                is_unanswered = is_asking and progress.answered_at is not None and progress.answered_at == answered_at
+                answered_at, fetches = progress.answered_at, assignment.empty_fetches
+                if progress.unfetched is not None:
+                    metrics.LAG.set(progress.unfetched + held())
+            else:
                 self._health.waiting("group", f"joining the group {self._settings.group}", quietly=True)
-            elif progress:
-                self._health.resumed("group")
-                if partitions != (partitions := progress.partitions):
-                    log.info("reading", extra={"topic": self._settings.input_topic, "partitions": partitions})
-            await asyncio.sleep(CHECK_SECONDS if joined else CHECK_SECONDS / 10)
+            broker_is_up = not self._health.is_waiting("broker")
+            symptoms.judge(Observation(assignment is not None, is_unanswered, self._topics, broker_is_up))
+            await asyncio.sleep(CHECK_SECONDS if assignment else CHECK_SECONDS / 10)
 
-    async def _inspect(self, app: App) -> Progress | None:
+    async def _raise_failure(self, app: App) -> None:
         try:
             if app.crash_reason:
                 raise app.crash_reason
-            return await app.consumer.inspect() if app.consumer.is_connected else None
+            await asyncio.wait_for(app.consumer.raise_refusal(), SILENCE_SECONDS)
         except Exception as error:
-            if isinstance(error, REFUSALS):
-                raise KugiriError(f"Kafka refuses the group {self._settings.group}: {error}") from None
-            if isinstance(error, TimeoutError) and not app.crash_reason:
-                return None
-            log.warning("the consumer failed", exc_info=error)
-            raise ConsumerFaultError(f"the consumer raised {type(error).__name__}") from None
-
-    def _allow(self, seconds: float, symptom: str, present: bool) -> None:
-        """A symptom is the consumer's own fault only once it has lasted with the broker in reach."""
-        if not present or self._health.is_waiting("broker"):
-            self._since.pop(symptom, None)
-        elif time.monotonic() - self._since.setdefault(symptom, time.monotonic()) > seconds:
-            raise ConsumerFaultError(f"the consumer {symptom} for {seconds:.0f} s")
+            raise explained(error, self._settings) from None
