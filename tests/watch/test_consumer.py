@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import signal
 import subprocess
 import threading
 
@@ -113,6 +114,18 @@ def test_it_waits_for_its_topic_and_outlasts_the_broker(broker_server, webhook, 
     topics.create_topics().publish(typhoon("before"))
     wait_until(lambda: webhook.accepted, "the first match")
     broker_server.proxy.down()
+    wait_until(lambda: "cannot" in (tmp_path / "log").read_text(), "the watch to miss the broker")
     broker_server.proxy.up()
     topics.publish(typhoon("after"))
     wait_until(lambda: [body["post_id"] for body in webhook.accepted] == ["before", "after"], "each match once")
+
+
+def test_a_topic_that_is_made_anew_under_it_loses_nothing(apache_kafka, webhook, processes):
+    topics = Topics(apache_kafka).create_topics()
+    watch = processes.start(command(topics, "台風", "--webhook", webhook.url))
+    topics.publish(*(typhoon(f"before-{number}") for number in range(10)))
+    wait_until(lambda: len(webhook.accepted) == 10, "the first matches")
+    watch.send_signal(signal.SIGSTOP)
+    topics.remake_topic().publish(*(typhoon(f"after-{number}") for number in range(40)))
+    watch.send_signal(signal.SIGCONT)
+    wait_until(lambda: len({body["post_id"] for body in webhook.accepted}) == 50, "every match")

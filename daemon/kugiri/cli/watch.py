@@ -64,7 +64,7 @@ def watch(
         try:
             if as_json:
                 return asking.print_json_lines(matches)
-            click.echo("\n".join(asking.describe(match, f"[{match.query}]") for match in matches))
+            click.echo("\n".join(asking.describe(match, f"matches “{match.query}”") for match in matches))
         except OSError as error:  # which the consumer would take for the broker's
             raise click.ClickException(f"cannot write: {error.strerror}") from None
 

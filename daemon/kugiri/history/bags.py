@@ -32,10 +32,13 @@ class Bags:
         return cls(count, keys >> 32, keys & 0xFFFFFFFF, np.bincount(places, weights).astype(np.float32))
 
     @classmethod
-    def unpacked(cls, blobs: Sequence[bytes]) -> Self:
+    def unpacked(cls, blobs: Sequence[bytes], least_term: int = 0) -> Self:
         rows = np.frombuffer(b"".join(blobs), STORED)
-        sizes = ints(list(map(len, blobs))) // STORED.itemsize
-        return cls(len(blobs), owners(sizes), rows["term"].astype(np.int64), rows["weight"].astype(np.float32))
+        bags = owners(ints(list(map(len, blobs))) // STORED.itemsize)
+        if least_term:
+            kept = rows["term"] >= least_term
+            rows, bags = rows[kept], bags[kept]
+        return cls(len(blobs), bags, rows["term"].astype(np.int64), rows["weight"].astype(np.float32))
 
     def packed(self) -> list[bytes]:
         rows = np.empty(len(self.terms), STORED)
@@ -55,6 +58,9 @@ class Bags:
 
     def distinct_terms(self) -> tuple[Ints, Ints, Ints]:
         """The terms in order, how many bags have each, and each row's place among them."""
+        if len(self.terms) >= 1 << 24:  # more than the faster way can take
+            terms, places, counts = np.unique(self.terms, return_inverse=True, return_counts=True)
+            return terms, counts, places
         first, counts, places = grouping(self.terms)
         return self.terms[first], counts, places
 

@@ -1,6 +1,7 @@
 """Reads the output topic as a consumer group, and commits only what has been delivered."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections import OrderedDict
@@ -11,6 +12,8 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord
 
 from kugiri.kafka.changes import ChangeReader
 from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
+from kugiri.kafka.closing import lasting_consumer
+from kugiri.kafka.metadata import read_cluster
 from kugiri.watch.destinations import Deliver
 from kugiri.watch.watcher import Watcher
 
@@ -21,7 +24,6 @@ MESSAGES_A_TURN = 500
 REMEMBERED_MATCHES = 50_000
 CHECK_SECONDS, RETRY_SECONDS = 10, 2
 GROUP_SETTINGS = {
-    "isolation_level": "read_committed",
     "session_timeout_ms": 10_000,
     "max_poll_interval_ms": 2**31 - 1,  # a webhook may be down for days
     "metadata_max_age_ms": 10_000,
@@ -33,7 +35,6 @@ class Progress:
     """Offsets in one partition. Messages before `unreported` are only context."""
 
     unreported: int
-    unread: int
     end_at_start: int
 
 
@@ -61,6 +62,8 @@ class WatchConsumer:
         self._since = max(time.time() - lookback, 0)
         self._watcher, self._destinations = watcher, destinations
         self._changes = ChangeReader()
+        self._topic_id: str | None = None
+        self._made_anew: set[int] = set()  # partitions whose commits may be those of the topic before
         self._delivered: OrderedDict[str, None] = OrderedDict()
 
     async def run(self, *, once: bool = False) -> None:
@@ -78,8 +81,8 @@ class WatchConsumer:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def _consume(self, once: bool) -> None:
-        async with self._kafka.consumer(group_id=self._group, **GROUP_SETTINGS) as consumer:
-            await self._check_topic(consumer)  # subscribing could create it, with the broker's own settings
+        await self._check_topic()  # subscribing could create it, with the broker's own settings
+        async with lasting_consumer(self._kafka, group_id=self._group, **GROUP_SETTINGS) as consumer:
             consumer.subscribe([self._topic], listener=(assignment := Assignment()))
             checked_at = time.monotonic()
             while not (once and await self._is_done(consumer, assignment)):
@@ -88,13 +91,19 @@ class WatchConsumer:
                 fetched = await consumer.getmany(timeout_ms=250, max_records=MESSAGES_A_TURN)
                 await self._handle(consumer, assignment.progress, fetched)
                 if time.monotonic() - checked_at > CHECK_SECONDS:
-                    await self._check_topic(consumer)
+                    await self._check_topic()
                     checked_at = time.monotonic()
 
-    async def _check_topic(self, consumer: AIOKafkaConsumer) -> None:
+    async def _check_topic(self) -> None:
         """Also finds a broker that has gone, which a consumer is silent about."""
-        if self._topic not in await asyncio.wait_for(consumer.topics(), REQUEST_SECONDS):
-            raise BrokerError(f"Kafka at {self._kafka.broker} has no topic {self._topic}, which a worker creates")
+        with contextlib.closing(await self._kafka.connect()) as line:
+            topic = (await read_cluster(line, [self._topic])).topics[self._topic]
+        if topic.error:
+            raise BrokerError(f"Kafka at {self._kafka.broker} has no topic {self._topic} ({topic.error.__name__})")
+        known_id, self._topic_id = self._topic_id, topic.id
+        if known_id not in (None, topic.id):
+            self._made_anew = set(topic.leaders)
+            raise BrokerError(f"{self._topic} has been made anew, and will be read from its start")
 
     async def _take_up(
         self, consumer: AIOKafkaConsumer, progress: dict[TopicPartition, Progress], partitions: list[TopicPartition]
@@ -102,17 +111,21 @@ class WatchConsumer:
         firsts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
         for partition in partitions:
             first, end, start = firsts[partition], ends[partition], await consumer.committed(partition)
-            if start is None:
-                found = (await consumer.offsets_for_times({partition: int(self._since * 1000)}))[partition]
-                start = found.offset if found else end
-                await consumer.commit({partition: start})  # or a restart would look back from a later time
+            if partition.partition in self._made_anew or (start or 0) > end:
+                start = first
+            elif start is None:
+                start = await self._offset_of_lookback(consumer, partition, end) if self._since else first
             elif start < first:
                 log.warning("%d events expired unread", first - start, extra={"partition": partition.partition})
-            elif start > end:  # the topic has been made anew
-                start = first
-            progress[partition] = Progress(start, max(start - CONTEXT_MESSAGES, first), end)
-            consumer.seek(partition, progress[partition].unread)
+            await consumer.commit({partition: start})  # or a restart would look back from a later time
+            self._made_anew.discard(partition.partition)
+            progress[partition] = Progress(start, end)
+            consumer.seek(partition, max(start - CONTEXT_MESSAGES, first))
         log.info("watching %s", self._topic, extra={"group": self._group, "partitions": len(progress)})
+
+    async def _offset_of_lookback(self, consumer: AIOKafkaConsumer, partition: TopicPartition, end: int) -> int:
+        found = (await consumer.offsets_for_times({partition: int(self._since * 1000)}))[partition]
+        return int(found.offset) if found else end
 
     async def _handle(
         self,
@@ -125,10 +138,9 @@ class WatchConsumer:
         for partition in fetched.keys() & progress.keys():  # the others are fetched again once they are taken up
             own = progress[partition]
             for message in fetched[partition]:
-                if message.offset < own.unread:  # the topic has been made anew
-                    own.unreported = message.offset
-                own.unread = message.offset + 1
                 (earlier if message.offset < own.unreported else fresh).append(message)
+                if message.offset >= own.unreported:
+                    own.unreported = 0  # the context is over, even if the offsets should start again
         if not earlier and not fresh:
             return
         matches = await asyncio.to_thread(self._watcher.follow, self._changes.read(fresh), self._changes.read(earlier))

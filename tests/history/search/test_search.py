@@ -1,4 +1,6 @@
+import re
 from datetime import date
+from pathlib import Path
 
 import pytest
 from msgspec import UNSET
@@ -136,3 +138,9 @@ def test_the_index_finds_old_passages_by_words_and_by_meaning(small_blocks, monk
 def test_an_impossible_search_is_refused(arguments, message):
     with pytest.raises(OptionError, match=message):
         History().search(**arguments)
+
+
+def test_the_manuals_example_runs():
+    manual = (Path(__file__).parents[3] / "docs" / "search.md").read_text(encoding="utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    exec(example, {})  # which asserts its own results

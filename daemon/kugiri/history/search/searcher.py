@@ -20,7 +20,7 @@ from kugiri.history.vocabulary import Vocabulary
 MAX_QUERY_CHARS = 1_000
 SPELLED_POSTS = 20_000  # how far back a query with no word is looked for
 _BY_WORDS, _BY_OTHER_WORDS = 500, 250  # how many passages are read
-_NEAR_WORDS = 20
+_OTHER_WORDS = 8  # each costs a look-up in every block
 _STALE_SHARE = 0.1  # of the background's sample
 
 Candidates = tuple[Ints, Profiles]  # passages' numbers, and their profiles
@@ -63,8 +63,9 @@ class Searcher:
         likely = np.concatenate([by_words, by_meaning, numbers[: count - len(by_words)]])
 
         def like(examples: Query) -> Candidates:
-            others = np.setdiff1d(index.best(examples.terms, examples.weights, _BY_OTHER_WORDS), likely)
-            return _profiles(db, others, background)
+            heaviest = np.sort(np.argsort(-examples.weights * (examples.terms >= FIRST_CODE))[:_OTHER_WORDS])
+            others = index.best(examples.terms[heaviest], examples.weights[heaviest], _BY_OTHER_WORDS)
+            return _profiles(db, np.setdiff1d(others, likely), background)
 
         return _ranked(query, _profiles(db, likely, background), like)
 
@@ -97,7 +98,7 @@ class Searcher:
         return Query.typed(uses, self._current_background(db)) if (uses.terms >= FIRST_CODE).any() else None
 
     def _by_near_words(self, index: IndexReader, query: Query) -> Ints:
-        (rows,), (cosines,) = nearest(query.vector[None], self._vocabulary.model.known_vectors, _NEAR_WORDS)
+        (rows,), (cosines,) = nearest(query.vector[None], self._vocabulary.model.known_vectors, _OTHER_WORDS)
         terms, first = np.unique(self._vocabulary.term_of_row[rows], return_index=True)
         return index.best(terms, np.maximum(cosines[first], 0), _BY_OTHER_WORDS)
 

@@ -6,31 +6,31 @@ before version 3.42 it keeps a deleted row's words.
 """
 
 import sqlite3
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise, repeat
 
 import numpy as np
 
 from kugiri.arrays import Doubles, Flags, Floats, Ints, distinct, edges, firsts, ints, owners
-from kugiri.history.bags import Bags, find_sorted
+from kugiri.history.bags import Bags
 from kugiri.history.scope import Scope
 from kugiri.history.store.database import AMONG, listed
-from kugiri.history.terms import FIRST_DAY, source_term
+from kugiri.history.terms import FIRST_DAY, FIRST_SOURCE, source_term
 
 BLOCK = 4096
 ENTRY = np.dtype([("place", "<u2"), ("strength", "u1")])  # the place in its block; the strength in 255ths
+_DAY = np.dtype("<u4")
 
 
 def index_block(db: sqlite3.Connection, block: int) -> None:
     places, terms, strengths = _from_bags(db, block)
-    order = np.argsort(terms << 16 | places)
+    order = np.argsort(terms << 16 | places)[np.count_nonzero(terms < FIRST_SOURCE) :]  # days are kept apart
     entries = np.empty(len(order), ENTRY)
     entries["place"], entries["strength"] = places[order], np.ceil(strengths[order] * 255)
     opens = np.flatnonzero(firsts(terms[order]))
     rows = zip(repeat(block), terms[order[opens]].tolist(), _split(entries, np.append(opens, len(order))), strict=False)
     db.executemany("INSERT INTO postings VALUES (?, ?, ?)", rows)
-    db.execute("INSERT INTO blocks VALUES (?)", [block])
+    db.execute("INSERT INTO blocks VALUES (?, ?)", [block, _days(places, terms).tobytes()])
 
 
 def unindex(db: sqlite3.Connection, numbers: Ints, bags: Bags) -> None:
@@ -64,8 +64,8 @@ class IndexReader:
     def best(self, terms: Ints, weights: Floats | Doubles, count: int) -> Ints:
         """The passages with the greatest Σ weight · strength over the sorted `terms`."""
         slots, found, strengths = self._look_up(terms)
-        scores = np.bincount(slots, strengths * weights[np.searchsorted(terms, found)], self._slots) * self._in_scope
-        held = np.flatnonzero(scores)
+        scores = np.bincount(slots, strengths * weights[np.searchsorted(terms, found)], self._slots)
+        held = np.flatnonzero((scores > 0) & self._in_scope)
         return self._numbers(held[np.argpartition(-scores[held], count)[:count]] if len(held) > count else held)
 
     def having_all(self, terms: Ints) -> Ints:
@@ -79,10 +79,9 @@ class IndexReader:
             slots = self._look_up(ints(list(map(source_term, self._scope.sources))))[0]
             allowed &= np.bincount(slots, minlength=self._slots) > 0
         if self._scope.is_dated:
-            first, last = (FIRST_DAY + day for day in self._scope.days)
-            newest = (self._newest[1] >= first) & (self._newest[1] <= last)
-            slots = self._entries("BETWEEN ? AND ?", [first, last], newest)[0]
-            allowed &= np.bincount(slots, minlength=self._slots) > 0
+            blobs = [days for (days,) in self._db.execute("SELECT days FROM blocks ORDER BY block")]
+            days = np.append(np.frombuffer(b"".join(blobs), _DAY), _days(*self._newest[:2]))
+            allowed &= (days >= self._scope.days[0]) & (days <= self._scope.days[1])
         return allowed
 
     @cached_property
@@ -90,23 +89,21 @@ class IndexReader:
         return _from_bags(self._db, int(self._blocks[-1]))
 
     def _look_up(self, terms: Ints) -> tuple[Ints, Ints, Doubles]:
+        """The slot, term and strength of each entry of these terms."""
         # A table of the terms' low bits rules out nearly all of the newest rows, far faster than a search of each.
         possible = np.zeros(1 << 16, np.bool_)
         possible[terms & 0xFFFF] = True
-        newest = possible[self._newest[1] & 0xFFFF]
-        newest[newest] = find_sorted(np.sort(terms), self._newest[1][newest]) >= 0
-        return self._entries(AMONG, [listed(terms.tolist())], newest)
+        newest = np.flatnonzero(possible[self._newest[1] & 0xFFFF])
+        newest = newest[np.isin(self._newest[1][newest], terms)]
 
-    def _entries(self, condition: str, values: Sequence[object], newest: Flags) -> tuple[Ints, Ints, Doubles]:
-        """The slot, term and strength of the indexed entries whose term meets the condition, and of the `newest`."""
-        query = f"SELECT block, term, entries FROM postings WHERE block IN blocks AND term {condition}"
-        rows = self._db.execute(query, values).fetchall()
+        query = f"SELECT block, term, entries FROM postings WHERE block IN (SELECT block FROM blocks) AND term {AMONG}"
+        rows = self._db.execute(query, [listed(terms.tolist())]).fetchall()
         entries, row = _joined([blob for *_, blob in rows])
         bases = np.searchsorted(self._blocks, ints([each[0] for each in rows])) * BLOCK
-        places, terms, strengths = (column[newest] for column in self._newest)
+        places, found, strengths = (column[newest] for column in self._newest)
         return (
             np.concatenate([bases[row] + entries["place"], self._slots - BLOCK + places]),
-            np.concatenate([ints([each[1] for each in rows])[row], terms]),
+            np.concatenate([ints([each[1] for each in rows])[row], found]),
             np.concatenate([entries["strength"] / 255, strengths]),
         )
 
@@ -121,6 +118,12 @@ def _from_bags(db: sqlite3.Connection, block: int) -> tuple[Ints, Ints, Floats]:
     kept = np.flatnonzero(bags.terms >= FIRST_DAY)
     places = ints([number % BLOCK for number, _ in rows])
     return places[bags.owners[kept]], bags.terms[kept], bags.strengths()[kept]
+
+
+def _days(places: Ints, terms: Ints) -> np.ndarray:
+    days, dated = np.zeros(BLOCK, _DAY), terms < FIRST_SOURCE
+    days[places[dated]] = terms[dated] - FIRST_DAY
+    return days
 
 
 def _span(block: int) -> tuple[int, int]:

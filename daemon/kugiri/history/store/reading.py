@@ -73,11 +73,11 @@ def passages_of(db: sqlite3.Connection, keys: Iterable[str]) -> Ints:
     return ints([number for (number,) in db.execute(query, [listed(keys)])])
 
 
-def read_bags(db: sqlite3.Connection, numbers: Ints) -> PassageBags:
+def read_bags(db: sqlite3.Connection, numbers: Ints, least_term: int = 0) -> PassageBags:
     query = f"SELECT number, post, end - start, bag, rare_words FROM passages WHERE number {AMONG} ORDER BY number"
     rows = db.execute(query, [listed(numbers.tolist())]).fetchall()
     found, posts, lengths, bags, rare_words = ([row[column] for row in rows] for column in range(5))
-    return PassageBags(ints(found), ints(posts), ints(lengths), Bags.unpacked(bags), rare_words)
+    return PassageBags(ints(found), ints(posts), ints(lengths), Bags.unpacked(bags, least_term), rare_words)
 
 
 def read_excerpts(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, Excerpt]:

@@ -44,7 +44,10 @@ CREATE TABLE passages (
 );
 CREATE INDEX passages_by_post ON passages (post);
 
-CREATE TABLE blocks (block INTEGER PRIMARY KEY);
+CREATE TABLE blocks (
+    block INTEGER PRIMARY KEY,
+    days BLOB NOT NULL  -- for each place in the block, the day of publication in 32 bits, or 0
+);
 
 CREATE TABLE postings (
     block INTEGER NOT NULL,

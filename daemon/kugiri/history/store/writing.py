@@ -44,13 +44,21 @@ class Retention:
     bytes: float = float("inf")
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """A redelivery is in neither."""
+
+    added: list[Change]  # new posts, and edits
+    withdrawn: set[str]  # the ids of the posts whose stored event was replaced or deleted
+
+
 def key_of(name: str) -> str:
     """Short and safe in a URL, which a post's own id need not be."""
     return hashlib.blake2b(name.encode(errors="replace"), digest_size=12).hexdigest()
 
 
-def apply(db: sqlite3.Connection, changes: Sequence[tuple[Change, list[Passage]]]) -> list[Change]:
-    """Takes at most one change for each post. Returns those that made a difference: a redelivery makes none."""
+def apply(db: sqlite3.Connection, changes: Sequence[tuple[Change, list[Passage]]]) -> Outcome:
+    """Takes at most one change for each post."""
     keys = [key_of(change.post_id) for change, _ in changes]
     rows = db.execute(f"SELECT key, number, version FROM posts WHERE key {AMONG}", [listed(keys)]).fetchall()
     numbers, versions = {key: number for key, number, _ in rows}, {key: version for key, _, version in rows}
@@ -69,7 +77,9 @@ def apply(db: sqlite3.Connection, changes: Sequence[tuple[Change, list[Passage]]
         [(post,)] = db.execute(_UPSERT, [*facts, len(event.segments), event.to_json()]).fetchall()
         for passage in passages:
             _add_passage(db, post, passage)
-    return [change for _, change, _ in news]
+    return Outcome(
+        [change for _, change, _ in news if change.event], {change.post_id for key, change, _ in news if key in numbers}
+    )
 
 
 def trim(db: sqlite3.Connection, retention: Retention, now: float, spared: Collection[str]) -> int:

@@ -6,7 +6,6 @@ from scipy.sparse import csr_array
 from kugiri.arrays import Doubles, firsts, ranks
 from kugiri.history.bags import unit_rows
 from kugiri.history.store.reading import PassageBags
-from kugiri.history.terms import FIRST_CODE
 from kugiri.history.vocabulary import Vocabulary
 
 TERMS = 40
@@ -23,10 +22,9 @@ def signatures(passages: PassageBags, vocabulary: Vocabulary) -> csr_array:
     bags = passages.bags
     terms, counts, columns = bags.distinct_terms()
     rarities = np.maximum(np.log(bags.count / counts), LEAST_RARITY) * -np.log(vocabulary.shares(terms))
-    rarities *= (terms >= FIRST_CODE) * np.where(counts == 1, LONE_TERM_WEIGHT, 1)
+    rarities *= np.where(counts == 1, LONE_TERM_WEIGHT, 1)
     weights = bags.weights**WEIGHT_POWER * rarities[columns]
-    held = np.flatnonzero(weights)
-    order = held[np.argsort(bags.owners[held] - weights[held] / (weights.max(initial=0) + 1), kind="stable")]
+    order = np.argsort(bags.owners - weights / (weights.max(initial=0) + 1), kind="stable")
     best = order[ranks(bags.owners[order]) < TERMS]
     rows = unit_rows(csr_array((weights[best], (bags.owners[best], columns[best])), (bags.count, len(terms))))
     return csr_array(rows.multiply(_prominence(passages).astype(np.float32)[:, None]))

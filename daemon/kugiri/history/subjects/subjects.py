@@ -19,6 +19,7 @@ from kugiri.history.subjects.grouping import group
 from kugiri.history.subjects.naming import name_of, shared_keywords
 from kugiri.history.subjects.rising import Periods, Publication
 from kugiri.history.subjects.signatures import SAME_STORY, signatures
+from kugiri.history.terms import FIRST_CODE
 from kugiri.history.vocabulary import Vocabulary
 
 DEFAULT_PASSAGES = 20_000
@@ -44,7 +45,7 @@ def find_subjects(database: Database, vocabulary: Vocabulary, scope: Scope, pass
     """Among the last `passages` to be published. Rising subjects come first, and then the largest."""
     with database.transaction() as db:
         numbers = latest_passages(db, scope, passages)[::-1]
-        stored = read_bags(db, numbers)
+        stored = read_bags(db, numbers, FIRST_CODE)  # codes and words
     # Grouping takes long, and the database is free meanwhile. A post that has been deleted by the end is left out.
     rows = signatures(stored, vocabulary)[np.searchsorted(stored.numbers, numbers)]
     groups = defaultdict(list)
