@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from kugiri.demo.embedded.processes import LOOPBACK, free_port
-from kugiri.demo.playing import SAMPLES
+from kugiri.demo.samples import SAMPLES
 from tests.support.rig import KUGIRI, wait_until
 
 DEMO = (*KUGIRI, "demo", "--web-port", "0")

@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from kugiri.dashboard.access import check_exposure
-from kugiri.dashboard.board.posts import key_of
 from kugiri.errors import OptionError
+from kugiri.history.store.writing import key_of
 from tests.support.dashboard import make_event
 
 POST = {"text": "肉じゃがを作った。"}
@@ -33,7 +33,7 @@ def test_with_a_token_only_the_empty_page_and_the_probe_are_open(new_dashboard):
     dashboard = new_dashboard("--token", TOKEN)
     dashboard.publish(make_event("a"))
     dashboard.start()
-    for path, body in [("/api/board", None), (f"/api/posts/{key_of('a')}", None), ("/segment", POST)]:
+    for path, body in [("/api/status", None), (f"/api/post?key={key_of('a')}", None), ("/segment", POST)]:
         for given in ("", "Bearer", "Bearer wrong", f"Bearer {TOKEN}x", f"Basic {TOKEN}", "Bearer \xe9"):
             status, answer, headers = dashboard.request(path, body, Authorization=given)
             assert (status, answer["reason"], headers["WWW-Authenticate"]) == (401, "unauthorized", "Bearer")
@@ -44,7 +44,7 @@ def test_with_a_token_only_the_empty_page_and_the_probe_are_open(new_dashboard):
 
 @pytest.mark.parametrize("host", ["rebound.example", "127.0.0.1.example:6067", "localhost.example", "a@localhost"])
 def test_a_name_that_only_resolves_to_loopback_is_refused(shared_dashboard, host):
-    status, answer, _ = shared_dashboard.request("/api/board", Host=host)
+    status, answer, _ = shared_dashboard.request("/api/status", Host=host)
     assert status == 403 and "Host" in answer["error"]
 
 
@@ -60,7 +60,7 @@ def test_another_sites_page_cannot_make_it_work(shared_dashboard, origin):
     assert "Access-Control-Allow-Origin" not in headers
 
 
-@pytest.mark.parametrize("path", ["/", "/static/js/main.js", "/api/board", "/missing"])
+@pytest.mark.parametrize("path", ["/", "/static/js/main.js", "/api/status", "/missing"])
 def test_every_answer_carries_a_strict_policy(shared_dashboard, path):
     headers = shared_dashboard.request(path)[2]
     policy = headers["Content-Security-Policy"]

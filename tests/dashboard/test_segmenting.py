@@ -7,11 +7,10 @@ import threading
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
-from kugiri import Segmenter
+from kugiri import History, Segmenter
 from kugiri.dashboard.app import make_app
-from kugiri.dashboard.board.board import Board
 from kugiri.dashboard.follower import Follower
-from kugiri.dashboard.learned import LearnedWords
+from kugiri.dashboard.recorder import Recorder
 from kugiri.dashboard.segmenting import MAX_WAITING_REQUESTS, Segmenting
 from kugiri.options import CHOICES, Options
 from kugiri.posts.limits import MAX_MESSAGE_BYTES, MAX_POST_CHARS
@@ -50,7 +49,7 @@ def test_it_reads_the_shared_base_and_never_teaches_it(new_dashboard, redis_serv
 
     taught = Segmenter(redis=redis_server.url).segment(NOVEL)
     dashboard.publish(taught)
-    learned = dashboard.board_when(lambda board: board["learned"]["words"])["learned"]["words"]
+    learned = dashboard.answer_when("status", lambda status: status["learned"]["value"])["learned"]["value"]
     assert len(next(each["near"] for each in learned if each["word"] == "モグリャンコ")) == 4
     assert "モグリャンコ" not in dashboard.request("/segment", {"text": NOVEL})[1]["new_words"]
 
@@ -100,13 +99,13 @@ def test_while_the_segmenter_is_busy_pages_are_served_and_the_queue_is_bounded(m
     monkeypatch.setattr(Segmenter, "segment", lambda *arguments: release.wait(60) and segment(*arguments))
 
     async def overload(segmenting):
-        board = Board()
-        app = make_app(board, Follower(None, {}), LearnedWords(board.posts, segmenting), segmenting, None)
+        recorder = Recorder(History(), "segments")
+        app = make_app(recorder, Follower(None, recorder, None), {}, segmenting, None)
         async with TestClient(TestServer(app)) as client:
             calls = [asyncio.ensure_future(client.post("/segment", json=POST)) for _ in range(MAX_WAITING_REQUESTS + 1)]
             (refused,), waiting = await asyncio.wait(calls, return_when=asyncio.FIRST_COMPLETED)
             assert (refused.result().status, refused.result().headers["Retry-After"]) == (429, "1")
-            assert (await client.get("/api/board")).status == 200
+            assert (await client.get("/api/status")).status == 200
             assert not any(call.done() for call in waiting)
             release.set()
             assert {response.status for response in await asyncio.gather(*waiting)} == {200}

@@ -1,6 +1,7 @@
 """A running `kugiri dashboard`, and made-up events for it to show."""
 
 import asyncio
+import contextlib
 import json
 import time
 import urllib.error
@@ -8,9 +9,11 @@ import urllib.request
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
+from aiokafka.admin import AIOKafkaAdminClient
+
 from kugiri.demo.embedded.processes import LOOPBACK, free_port, is_listening
 from kugiri.events import Boundary, Event, Segment
-from kugiri.kafka.clients import Kafka
+from kugiri.kafka.clients import BrokerError, Kafka
 from kugiri.kafka.messages import ERROR, ORIGIN_OFFSET, ORIGIN_PARTITION, ORIGIN_TOPIC, POSTED_AT, REASON, Outgoing
 from kugiri.kafka.sending import Sender
 from kugiri.kafka.topics import ensure_topics
@@ -64,6 +67,18 @@ class Topics:
         run_beside(ensure_topics(self.kafka, [self.topic, self.dead_topic], 3))
         return self
 
+    def remake_topic(self):
+        async def delete():
+            async with self.kafka.started(AIOKafkaAdminClient) as admin:
+                await admin.delete_topics([self.topic])
+
+        def create():
+            with contextlib.suppress(BrokerError):  # it may still be on its way out
+                return self.create_topics()
+
+        run_beside(delete())
+        return wait_until(create, "the new topic")
+
     def send(self, *messages):
         async def send():
             async with Sender(self.kafka) as sender:
@@ -87,7 +102,11 @@ class Dashboard(Topics):
         self.log = processes.folder / f"{self.topic}.log"
         self.command = [*KUGIRI, "dashboard", "--broker", broker, "--redis", redis_url]
         self.command += ["--output-topic", self.topic, "--dead-letter-topic", self.dead_topic]
-        self.command += ["--web-port", str(self.port), *arguments]
+        self.command += ["--input-topic", f"{self.topic}.posts", "--web-port", str(self.port), *arguments]
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0
 
     def start(self):
         with self.log.open("ab") as log:
@@ -108,5 +127,9 @@ class Dashboard(Topics):
             is_json = response.headers.get_content_type() == "application/json"
             return response.status, json.load(response) if is_json else response.read(), response.headers
 
-    def board_when(self, condition):
-        return wait_until(lambda: condition(board := self.request("/api/board")[1]) and board, "the board")
+    def answer_when(self, path, condition):
+        """The answer of `/api/PATH`, once it meets the condition."""
+        return wait_until(lambda: condition(answer := self.request(f"/api/{path}")[1]) and answer, f"/api/{path}")
+
+    def wait_for_titles(self, *titles):
+        return self.answer_when("posts", lambda answer: {post["title"] for post in answer["posts"]} == {*titles})

@@ -13,8 +13,9 @@ from kugiri.cli.connection import max_wait_option
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import option, segmenting_options, variable_of
 from kugiri.cli.view import one_line, show_event
+from kugiri.demo import samples
 from kugiri.demo.embedded.processes import free_port
-from kugiri.demo.playing import SAMPLES, Player
+from kugiri.demo.playing import Player
 from kugiri.demo.stack import Stack
 from kugiri.errors import KugiriError
 from kugiri.events import Event
@@ -26,7 +27,6 @@ from kugiri.posts.post import PostFormat
 from kugiri.worker.settings import Settings
 
 DASHBOARD_PORT = 6067
-SAMPLE_PACE = 1.5
 
 
 @click.command()
@@ -63,7 +63,7 @@ def demo(
     if web_port and port != web_port:
         raise click.UsageError(f"--web-port {web_port} is in use")
     feeds = [s for s in sources if s.lower().startswith(("http://", "https://")) or s.lower().endswith(".opml")]
-    inputs = Inputs([s for s in sources if s not in feeds], post_format) if sources else Inputs([SAMPLES])
+    inputs = Inputs([s for s in sources if s not in feeds], post_format) if sources else Inputs([samples.SAMPLES])
     configure_logging("warning", "console")
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts a background job with it ignored
@@ -92,10 +92,16 @@ def demo(
             worker, dashboard = stack.start_worker(), stack.start_dashboard(port)
             say(f"Dashboard  {dashboard}\nMetrics    {worker}/metrics")
             say(f"Add posts  kugiri send --broker {stack.kafka.broker} FILE")
+            say(f"Search     kugiri search --history {stack.history} QUERY")
+            say(f"Subjects   kugiri subjects --history {stack.history}")
+            say(f"Watch      kugiri watch --broker {stack.kafka.broker} --lookback inf QUERY")
             say(f"See words  kugiri base stats --redis {stack.own_redis or 'URL'}\n")
             poller = stack.start_poller(feeds, once) if feeds else None
-            pace = 0 if sources or once else SAMPLE_PACE
-            asyncio.run(Player(stack, inputs.posts(), poller, pace).play(show, finish))
+            if not (sources or once or as_json):
+                stack.start_watch(samples.QUERY)
+            posts = inputs.posts() if sources else samples.dated(inputs.posts())
+            pace = 0 if sources or once else samples.PACE_SECONDS
+            asyncio.run(Player(stack, posts, poller, pace).play(show, finish))
     except KeyboardInterrupt:
         if once:
             raise

@@ -2,17 +2,20 @@
 
 import logging
 import time
+from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from kugiri.dashboard.access import add_headers, guard
-from kugiri.dashboard.board.board import Board
 from kugiri.dashboard.follower import Follower
-from kugiri.dashboard.learned import LearnedWords
+from kugiri.dashboard.panels.polled import Polled
+from kugiri.dashboard.recorder import Recorder
 from kugiri.dashboard.segmenting import Segmenting
+from kugiri.dashboard.views import Query, Views
 from kugiri.errors import InvalidPostError, KugiriError, OptionError
 from kugiri.options import CHOICES
 from kugiri.posts.limits import MAX_MESSAGE_BYTES
@@ -20,11 +23,11 @@ from kugiri.posts.limits import MAX_MESSAGE_BYTES
 log = logging.getLogger(__name__)
 
 STATIC = Path(__file__).parent / "static"
-RISING_KEYWORDS = 7
+_REQUEST_LINE_BYTES = 32_000  # the longest query, at nine bytes a character
 
 
 def make_app(
-    board: Board, follower: Follower, learned: LearnedWords, segmenting: Segmenting, token: str | None
+    recorder: Recorder, follower: Follower, panels: Mapping[str, Polled[Any]], segmenting: Segmenting, token: str | None
 ) -> web.Application:
     choices = {
         name: {"values": CHOICES[name], "default": getattr(segmenting.defaults, name)}
@@ -38,40 +41,44 @@ def make_app(
         """Passes with the broker down too: the page says so, and a restart would not help."""
         return _json({"status": "ok", "broker": follower.connection.state})
 
-    async def whole_board(request: web.Request) -> web.Response:
-        keyword, source, held = (request.query.get(name, "") for name in ("keyword", "source", "held"))
-        board.posts.hold(held.split(","), time.time())
-        return _json(
-            {
-                "connection": follower.connection,
-                "feed": board.posts.feed(keyword, source, held.split(",")),
-                "figures": board.traffic.figures(time.time()),
-                "trend": board.trends.trend(RISING_KEYWORDS),
-                "learned": learned.latest,
-                "dead_letters": board.dead_letters.tally(),
-                "unreadable": board.unreadable,
-                "choices": choices,
-            }
-        )
+    async def status(query: Query) -> object:
+        """It waits for nothing, so that the page can always tell a busy server from one that has gone."""
+        return {
+            "connection": follower.connection,
+            "unread": follower.unread,
+            "unreadable": recorder.changes.unreadable,
+            "revision": recorder.revision,
+            "withdrawals": recorder.withdrawals,
+            "figures": recorder.traffic.figures(time.time()),
+            "choices": choices,
+            **{name: panel.latest() for name, panel in panels.items()},
+        }
 
-    async def one_post(request: web.Request) -> web.Response:
-        if not (post := board.posts.get(request.match_info["key"])):
-            raise web.HTTPNotFound(text="This post was deleted, or newer ones have taken its place.")
-        return web.json_response(body=post.message)
-
-    app = web.Application(middlewares=[_errors_as_json, guard(token)], client_max_size=MAX_MESSAGE_BYTES)
+    views = Views(recorder)
+    answers = status, views.posts, views.post, views.sources, views.search, views.subjects, views.subject, views.rising
+    app = web.Application(
+        middlewares=[_errors_as_json, guard(token)],
+        client_max_size=MAX_MESSAGE_BYTES,
+        handler_args={"max_line_size": _REQUEST_LINE_BYTES},
+    )
     app.on_response_prepare.append(add_headers)
     app.add_routes(
         [
             web.get("/", page, name="page"),
             web.static("/static", STATIC, name="static"),
             web.get("/healthz", healthz, name="healthz"),
-            web.get("/api/board", whole_board),
-            web.get("/api/posts/{key}", one_post),
+            *(web.get(f"/api/{answer.__name__}", _answering(answer)) for answer in answers),
             web.post("/segment", segmenting.handle),
         ]
     )
     return app
+
+
+def _answering(answer: Callable[[Query], Awaitable[object]]) -> Handler:
+    async def handle(request: web.Request) -> web.Response:
+        return _json(await answer(request.query))
+
+    return handle
 
 
 @web.middleware

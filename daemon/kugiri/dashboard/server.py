@@ -4,37 +4,52 @@ import asyncio
 import contextlib
 import logging
 import signal
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from aiohttp import web
 
 from kugiri.dashboard.access import check_exposure
 from kugiri.dashboard.app import make_app
-from kugiri.dashboard.board.board import Board
 from kugiri.dashboard.follower import Follower
-from kugiri.dashboard.learned import LearnedWords
+from kugiri.dashboard.panels.backlog import BacklogGauge
+from kugiri.dashboard.panels.dead_letters import outstanding_letters
+from kugiri.dashboard.panels.learned import learned_words
+from kugiri.dashboard.panels.polled import Polled
+from kugiri.dashboard.recorder import MEMORY_BYTES, MEMORY_POSTS, Recorder
 from kugiri.dashboard.segmenting import Segmenting
-from kugiri.errors import KugiriError
+from kugiri.errors import KugiriError, OptionError
+from kugiri.history.history import History
 from kugiri.kafka.clients import Kafka
 from kugiri.options import Options
 
 log = logging.getLogger(__name__)
 
 STOP_SECONDS = 3
+PANEL_SECONDS = 2
 
 
-async def serve(
-    *,
-    kafka: Kafka,
-    output_topic: str,
-    dead_letter_topic: str,
-    options: Options,
-    host: str,
-    port: int,
-    token: str | None,
-) -> None:
-    check_exposure(host, token)
-    board = Board()
-    follower = Follower(kafka, {output_topic: board.add_event, dead_letter_topic: board.add_dead_letter})
+@dataclass(frozen=True, kw_only=True)
+class DashboardSettings:
+    input_topic: str
+    output_topic: str
+    dead_letter_topic: str
+    group: str
+    history: str | None
+    history_days: float | None
+    web_host: str
+    web_port: int
+    token: str | None = field(repr=False)
+
+    def __post_init__(self) -> None:
+        if self.output_topic == self.dead_letter_topic:
+            raise OptionError("--output-topic and --dead-letter-topic must differ")
+        check_exposure(self.web_host, self.token)
+
+
+async def serve(kafka: Kafka, settings: DashboardSettings, options: Options) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
@@ -42,20 +57,38 @@ async def serve(
     async with contextlib.AsyncExitStack() as stack:
         segmenting = stack.enter_context(contextlib.closing(Segmenting(options)))
         await segmenting.start()
-        learned = LearnedWords(board.posts, segmenting)
-        app = make_app(board, follower, learned, segmenting, token)
+        path = settings.history or None
+        history = stack.enter_context(
+            History(path, days=settings.history_days, model=options.model, redis=options.redis)
+        )
+        if not path:
+            history.bound(MEMORY_POSTS, MEMORY_BYTES)
+        recorder = Recorder(history, settings.output_topic)
+        follower = Follower(kafka, recorder, recent=None if path else MEMORY_POSTS)
+        look_ups: dict[str, Callable[[], Awaitable[Any]]] = {
+            "backlog": BacklogGauge(kafka, settings.input_topic, settings.group, options.redis).measure,
+            "dead_letters": partial(outstanding_letters, kafka, settings.dead_letter_topic),
+            "learned": partial(learned_words, history, segmenting),
+        }
+        panels = {name: Polled(look_up, PANEL_SECONDS) for name, look_up in look_ups.items()}
+
+        app = make_app(recorder, follower, panels, segmenting, settings.token)
         runner = web.AppRunner(app, access_log=None, auto_decompress=False, shutdown_timeout=STOP_SECONDS)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await _listen(runner, host, port)
-        # A fault of our own in either task ends the process, rather than leave a frozen page that says "Live".
-        async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(follower.run()), group.create_task(learned.keep_current())]
-            await stop.wait()
-            while not all(task.done() for task in tasks):  # a consumer that is closing swallows a cancellation
-                for task in tasks:
-                    task.cancel()
-                await asyncio.wait(tasks, timeout=1)
+        await _listen(runner, settings.web_host, settings.web_port)
+        await _run_until(stop, [follower.run(), recorder.keep_trimmed(), *(p.keep_current() for p in panels.values())])
+
+
+async def _run_until(stop: asyncio.Event, jobs: Iterable[Coroutine[Any, Any, None]]) -> None:
+    """A fault of our own in any job ends the process, rather than leave a frozen page that says "Live"."""
+    async with asyncio.TaskGroup() as group:
+        tasks = list(map(group.create_task, jobs))
+        await stop.wait()
+        while not all(task.done() for task in tasks):  # a consumer that is closing swallows a cancellation
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=1)
 
 
 async def _listen(runner: web.AppRunner, host: str, port: int) -> None:

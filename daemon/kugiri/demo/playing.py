@@ -6,17 +6,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
+from kugiri.demo.samples import SENT_AT_ONCE
 from kugiri.demo.stack import Stack
 from kugiri.kafka.messages import Outgoing, post_message, size_of
 from kugiri.kafka.sending import Sender
 from kugiri.posts.post import Post
 from kugiri.worker.settings import Settings
 
-SAMPLES = Path(__file__).with_name("samples.jsonl")
 WINDOW_BYTES = 2 << 20  # the embedded broker forgets all but a partition's last 5 MB, read or not
 
 
@@ -29,7 +28,7 @@ class Player:
         self._unanswered: deque[int] = deque()  # sizes
         self._reader = threading.Thread(target=self._read, args=(posts,), daemon=True)  # standard input may block
         self._failure: BaseException | None = None
-        self._next_at = 0.0
+        self._sent, self._next_at = 0, 0.0
 
     async def play(self, show: Callable[[ConsumerRecord], None], on_done: Callable[[int], bool]) -> None:
         """Shows each event and dead letter. When all posts are answered, `on_done` gets their count and may end it."""
@@ -69,7 +68,8 @@ class Player:
             messages.append(self._ready.get())
             self._unanswered.append(size_of(messages[-1]))
             room -= self._unanswered[-1]
-            self._next_at = time.monotonic() + self._pace
+            self._sent += 1
+            self._next_at = time.monotonic() + self._pace * (self._sent >= SENT_AT_ONCE)
         return messages
 
     def _is_all_sent(self) -> bool:

@@ -29,6 +29,7 @@ class Stack:
             self.kafka = Kafka(broker=opened.enter_context(embedded_broker()))
             self._processes = opened.enter_context(Processes())
             self._environment["KUGIRI_BROKER"] = self.kafka.broker
+            self.history = self._processes.folder / "history.sqlite3"
             self.own_redis = None
             if "KUGIRI_REDIS" not in self._environment:
                 port = free_port()
@@ -48,7 +49,9 @@ class Stack:
 
     def start_dashboard(self, port: int) -> str:
         """Gives its address, once it answers."""
-        self._needed["the dashboard"] = self._kugiri("dashboard", "--web-port", str(port))
+        self._needed["the dashboard"] = self._kugiri(
+            "dashboard", "--web-port", str(port), "--history", str(self.history)
+        )
         deadline = time.monotonic() + START_SECONDS
         while not is_listening(port):
             self.check()
@@ -61,12 +64,16 @@ class Stack:
         state = str(self._processes.folder / "poll.sqlite3")  # the broker starts empty, so the poller must too
         return self._kugiri("poll", "--state", state, *["--once"] * once, "--", *feeds)
 
+    def start_watch(self, query: str) -> None:
+        """It prints its matches among the demo's own lines."""
+        self._needed["the watch"] = self._kugiri("watch", "--lookback", "inf", query, stdout=None)
+
     def check(self) -> None:
         for name, process in self._needed.items():
             if process.poll() is not None:
                 raise KugiriError(f"{name} stopped, with status {process.returncode}")
 
-    def _kugiri(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def _kugiri(self, *arguments: str, stdout: int | None = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         # -P: a folder named kugiri in the user's directory is not the package.
         command = [sys.executable, "-P", "-m", "kugiri", *arguments]
-        return self._processes.start(command, env=self._environment, stdout=subprocess.DEVNULL)
+        return self._processes.start(command, env=self._environment, stdout=stdout)

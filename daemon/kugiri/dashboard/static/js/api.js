@@ -1,5 +1,7 @@
 // Calls to the dashboard's server, and the token that they carry.
 
+import { say } from "./language.js";
+
 const TOKEN = "kugiri-token";
 
 export class Refusal extends Error {
@@ -22,8 +24,8 @@ export function takeTokenFromAddress() {
   history.replaceState(null, "", location.pathname);
 }
 
-export async function call(path, query = {}, { seconds = 8, ...request } = {}) {
-  const given = Object.entries(query).filter(([, value]) => value !== "");
+export async function call(path, query = {}, { seconds = 120, ...request } = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== "" && value != null);
   const response = await fetch(`${path}?${new URLSearchParams(given)}`, {
     ...request,
     headers: hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` } : {},
@@ -34,4 +36,4 @@ export async function call(path, query = {}, { seconds = 8, ...request } = {}) {
   throw new Refusal(response.status, answer.error ?? `The server answered ${response.status}.`);
 }
 
-export const explain = (error) => (error instanceof Refusal ? error.message : "The dashboard's server does not answer.");
+export const explain = (error) => (error instanceof Refusal ? error.message : say("noServer"));

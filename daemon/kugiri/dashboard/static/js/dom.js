@@ -21,11 +21,21 @@ export function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+/** The text as nodes, with each of the words marked. */
+export function marked(text, words) {
+  if (!words.length) return [text];
+  const pattern = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  return text.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part));
+}
+
+export const linkTo = (href, within) => [...within.querySelectorAll("a")].find((link) => link.hash === href);
+
 const drawnFrom = new WeakMap();
 
-/** Makes `list` show `items`. The nodes of unchanged items stay, and with them focus, hover and a click under way.
- *  Returns the new nodes. */
+/** Makes `list` show `items`. The nodes of unchanged items stay, and with them hover and a click under way. A link
+ *  that is moved or drawn again keeps the focus. Returns the new nodes. */
 export function showList(list, items, draw) {
+  const focused = list.contains(document.activeElement) ? document.activeElement.hash : null;
   const old = new Map([...list.children].map((node) => [drawnFrom.get(node), node]));
   const nodes = items.map((item) => {
     const json = JSON.stringify(item);
@@ -34,10 +44,20 @@ export function showList(list, items, draw) {
     drawnFrom.set(node, json);
     return node;
   });
-  for (const node of [...list.children]) if (!nodes.includes(node)) node.remove();
+  const kept = new Set(nodes);
+  for (const node of [...list.children]) if (!kept.has(node)) node.remove();
   const added = nodes.filter((node) => !node.parentNode);
   nodes.forEach((node, index) => {
     if (list.children[index] !== node) list.insertBefore(node, list.children[index] ?? null);
   });
+  if (focused && !list.contains(document.activeElement)) {
+    (linkTo(focused, list) ?? list.querySelector("a"))?.focus({ preventScroll: true });
+  }
   return added;
+}
+
+/** The links under a list. Each is [text, address], or false where there is none. */
+export function showPages(view, ...links) {
+  const draw = ([text, href]) => element("a", { className: "button", href }, text);
+  showList(view.querySelector(".pages"), links.filter(Boolean), draw);
 }

@@ -1,70 +1,71 @@
-// Asks for the whole board, draws it, and asks again a second later. Nothing queues up for a slow browser on either
-// side, and reconnecting is only the next request.
+// Asks for the status, draws it, and asks again a second later. Reconnecting is only the next request.
 
-import { call, explain, hasToken, keepToken, takeTokenFromAddress } from "./api.js";
+import { call, hasToken, keepToken, takeTokenFromAddress } from "./api.js";
 import { byId, setText } from "./dom.js";
-import { filter, heldKeys, isPaused, showFeed, watchFeedControls } from "./feed.js";
-import { showDeadLetters, showFigures, showLearned, showTrend } from "./panels.js";
-import { closeIfDeleted, keyBeingRead } from "./reader.js";
+import { say } from "./language.js";
+import { showPanels } from "./panels.js";
+import { arrive, updateViews } from "./router.js";
 import "./theme.js";
-import { showChoices } from "./try.js";
+import { isPaused } from "./views/posts.js";
+import { showChoices } from "./views/try.js";
 
 const INTERVAL_MS = 1000;
-const UNREADABLE = "The topic has messages, but no event that this dashboard can read. Check --output-topic.";
-const LABELS = {
-  live: "Live",
-  paused: "Paused",
-  connecting: "Connecting",
-  waiting: "Waiting",
-  disconnected: "Disconnected",
-  locked: "Locked",
-};
+const ANSWER_SECONDS = 10;
+const MANY_UNREAD = 500;
 
+const main = document.querySelector("main");
 let timer;
 let latestRequest = 0;
 
-function showStatus(state, problem) {
+function showState(state, message = "", detail = "") {
   byId("status").dataset.state = state;
-  setText("status", LABELS[state]);
-  setText("banner", problem ?? "");
-  byId("banner").hidden = !problem;
+  setText("status", say(state));
+  setText("banner-text", message);
+  setText("banner-detail", detail ?? "");
+  byId("banner").hidden = !message;
   byId("unlock").hidden = state !== "locked";
 }
 
-function showBoard(board, asked) {
-  const { state, problem } = board.connection;
-  const skipped = board.unreadable && !board.figures.events ? UNREADABLE : null;
-  showStatus(state === "live" && isPaused() ? "paused" : state, problem ?? skipped);
-  showFeed(board.feed, asked);
-  closeIfDeleted(board.feed.deleted);
-  showFigures(board.figures);
-  showTrend(board.trend);
-  showLearned(board.learned);
-  showDeadLetters(board.dead_letters, board.connection);
-  showChoices(board.choices);
+/** The gravest thing that there is to say: a state, a message and its detail. */
+function stateOf({ connection: { state, problem }, backlog: { value: backlog }, unread, unreadable, figures }) {
+  if (state === "disconnected") return [state, `${say("noBroker")} ${say("tryingAgain")}`, problem];
+  if (state === "unwritable") return [state, say("noDisk"), problem];
+  if (backlog?.cause) return ["backlog", `${say("postsWaiting", backlog.posts)} ${say(backlog.cause)}`, backlog.detail];
+  if (state === "waiting") return [state, say("noTopic"), problem];
+  if (state === "connecting") return [state];
+  if (unread > MANY_UNREAD) return ["reading", say("unread", unread)];
+  return [isPaused() ? "paused" : "live", unreadable && figures.mean_segments === null ? say("unreadable") : ""];
 }
 
-function showFailure(error) {
-  if (error.status !== 401) return showStatus("disconnected", `${explain(error)} Trying again…`);
-  showStatus("locked");
-  setText("unlock-error", hasToken() ? "That is not the token." : "");
+function showStatus(status) {
+  const isFirst = main.hidden;
+  main.hidden = byId("tabs").hidden = false;
+  showState(...stateOf(status));
+  showPanels(status);
+  showChoices(status.choices);
+  if (isFirst) arrive(status);
+  else updateViews(status);
+}
+
+function lock(message) {
+  if (!main.hidden) {
+    main.remove();
+    return location.reload(); // the one sure way to be rid of all that the old token showed
+  }
+  showState("locked");
+  setText("unlock-error", message);
 }
 
 async function refresh() {
   clearTimeout(timer);
   const request = ++latestRequest;
-  const asked = filter();
-  const held = [...heldKeys(), keyBeingRead()].filter(Boolean).join(",");
-  const [answer] = await Promise.allSettled([call("api/board", { ...asked, held })]);
+  const [{ value, reason }] = await Promise.allSettled([call("api/status", {}, { seconds: ANSWER_SECONDS })]);
   if (request !== latestRequest) return;
-  if (answer.reason?.status !== 401) timer = setTimeout(refresh, INTERVAL_MS);
-  if (answer.status === "fulfilled") showBoard(answer.value, asked);
-  else showFailure(answer.reason);
-}
-
-function start() {
-  takeTokenFromAddress();
-  refresh();
+  if (reason?.status === 401) return lock(hasToken() ? say("wrongToken") : "");
+  if (reason && !byId("unlock").hidden) return lock(say("noServer"));
+  timer = setTimeout(refresh, INTERVAL_MS);
+  if (value) showStatus(value);
+  else showState("disconnected", `${say("noServer")} ${say("tryingAgain")}`, reason.status && reason.message);
 }
 
 byId("unlock").addEventListener("submit", (submission) => {
@@ -73,6 +74,11 @@ byId("unlock").addEventListener("submit", (submission) => {
   byId("token").value = "";
   refresh();
 });
-addEventListener("hashchange", start);
-watchFeedControls(refresh);
-start();
+addEventListener("hashchange", () => {
+  takeTokenFromAddress();
+  if (main.hidden) refresh();
+  else arrive();
+});
+addEventListener("adjust", refresh);
+takeTokenFromAddress();
+refresh();

@@ -1,7 +1,7 @@
 // A post's segments: as a strip, and as text cut at the boundaries.
 
 import { element, meter } from "./dom.js";
-import { counted, number } from "./format.js";
+import { say } from "./language.js";
 
 const HUES_A_SIDE = 3;
 const MAX_STRIP_PARTS = 24;
@@ -13,56 +13,72 @@ function hueOf({ keywords }, index) {
   return `hue-${index % 2 ? "warm" : "cool"}-${pick}`;
 }
 
-function part(className, label, length) {
-  const node = element("span", { className: `${className} clipped`, title: label }, label);
-  node.style.flexGrow = length;
+/** It shows as many whole keywords as fit. */
+function part(className, keywords, share) {
+  const words = keywords.map((keyword) => element("span", { className: "clipped" }, keyword));
+  const node = element("span", { className, title: keywords.join(" ") }, ...words);
+  node.style.flexGrow = share;
   return node;
 }
 
 /** `segments` may be only the first of `count`; one grey part then stands for the rest of `length`. */
 export function strip(segments, count, length) {
   const shown = segments.slice(0, MAX_STRIP_PARTS);
-  const parts = shown.map((each, index) => part(hueOf(each, index), each.keywords.join(" "), each.end - each.start));
-  if (count > shown.length) parts.push(part("hue-none", `+${count - shown.length}`, length - shown.at(-1).end));
-  if (!count) parts.push(part("hue-none", "blank", 1));
+  const parts = shown.map((each, index) => part(hueOf(each, index), each.keywords, each.end - each.start));
+  if (count > shown.length) parts.push(part("hue-none", [`+${count - shown.length}`], length - shown.at(-1).end));
+  if (!count) parts.push(part("hue-none", [say("blank")], 1));
   return element("span", { className: "strip", lang: "ja" }, ...parts);
 }
 
 function boundary({ sentence, confidence }) {
-  const percent = confidence > 0.99 ? "over 99" : Math.round(confidence * 100);
-  const certainty = confidence === null ? [] : [meter(confidence), element("b", {}, `${percent}% confidence`)];
-  return element("p", { className: "boundary quiet" }, `after sentence ${number(sentence)}`, ...certainty);
+  const percent = confidence > 0.99 ? "99+" : Math.round(confidence * 100);
+  const certainty = confidence === null ? [] : [meter(confidence), element("b", {}, say("confidence", percent))];
+  return element("p", { className: "boundary quiet" }, say("afterSentence", sentence), ...certainty);
 }
 
-// Offsets count code points, which JavaScript strings do not: the text is shown as the event cut it, never sliced here.
-function segment({ start, end, keywords, text }, hue) {
+/** A segment's text, with its boilerplate in grey. Offsets count code points, which JavaScript's strings do not. */
+function prose({ start, end, text }, boilerplate) {
+  const characters = [...text];
+  const spans = boilerplate.filter((span) => span.start < end && span.end > start);
+  const edges = [0, ...spans.flatMap((span) => [Math.max(span.start - start, 0), span.end - start]), characters.length];
+  const parts = edges.slice(1).map((edge, index) => characters.slice(edges[index], edge).join(""));
+  parts[0] = parts[0].replace(/^[\r\n]+/, "");
+  parts.push(parts.pop().trimEnd());
+  const furniture = (words) => element("span", { className: "boilerplate", title: say("boilerplate") }, words);
+  return parts.map((words, index) => (index % 2 ? furniture(words) : words));
+}
+
+function segment(own, hue, boilerplate) {
+  const { start, end, keywords, text } = own;
   return element(
     "section",
     { className: `segment ${hue}` },
-    element("ul", { className: "keywords", lang: "ja" }, ...keywords.map((keyword) => element("li", {}, keyword))),
+    keywordList(keywords),
     text === undefined
-      ? element("p", { className: "quiet" }, `Characters ${number(start)} to ${number(end)}. The event has no text.`)
-      : element("p", { className: "segment-text", lang: "ja" }, text.replace(/^[\r\n]+/, "").trimEnd()),
+      ? element("p", { className: "quiet" }, say("noText", start, end))
+      : element("p", { className: "segment-text", lang: "ja" }, ...prose(own, boilerplate)),
   );
 }
+
+export const keywordList = (keywords) =>
+  element("ul", { className: "keywords", lang: "ja" }, ...keywords.map((keyword) => element("li", {}, keyword)));
+
+export const factList = (...facts) =>
+  element("p", { className: "facts quiet" }, ...facts.filter(Boolean).map((fact) => element("span", {}, fact)));
 
 /** `facts` come before the event's own counts. */
 export function cutText(event, facts = []) {
   const { segments, boundaries } = event;
-  const counts = [counted(event.sentences, "sentence"), counted(segments.length, "segment"), `method: ${event.method}`];
+  const counts = [say("sentences", event.sentences), say("segments", segments.length), say("methodUsed", event.method)];
   const boundaryAfter = (index) => boundaries.slice(index, index + 1).map(boundary);
   const left = segments.length - MAX_SHOWN_SEGMENTS;
   return [
-    element(
-      "p",
-      { className: "facts quiet" },
-      ...[...facts, ...counts].filter(Boolean).map((fact) => element("span", { className: "clipped" }, fact)),
-    ),
+    factList(...facts, ...counts),
     ...(event.warnings ?? []).map((warning) => element("p", { className: "error" }, warning)),
     strip(segments, segments.length, segments.at(-1)?.end),
     ...segments
       .slice(0, MAX_SHOWN_SEGMENTS)
-      .flatMap((each, index) => [segment(each, hueOf(each, index)), ...boundaryAfter(index)]),
-    ...(left > 0 ? [element("p", { className: "quiet" }, `${counted(left, "more segment")} not shown.`)] : []),
+      .flatMap((each, index) => [segment(each, hueOf(each, index), event.boilerplate ?? []), ...boundaryAfter(index)]),
+    ...(left > 0 ? [element("p", { className: "quiet" }, say("notShown", left))] : []),
   ];
 }

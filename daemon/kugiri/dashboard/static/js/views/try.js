@@ -1,8 +1,9 @@
 // The box in which a pasted text is segmented.
 
-import { call, explain } from "./api.js";
-import { byId, element, setText } from "./dom.js";
-import { cutText } from "./segments.js";
+import { call, explain } from "../api.js";
+import { byId, element, setText } from "../dom.js";
+import { say } from "../language.js";
+import { cutText } from "../segments.js";
 
 const OPTIONS = ["method", "granularity", "segments"];
 
@@ -18,23 +19,24 @@ export function showChoices(choices) {
 byId("try-form").addEventListener("submit", async (submission) => {
   submission.preventDefault();
   const button = submission.target.querySelector("button");
+  if (button.ariaDisabled) return; // a button that is really disabled would lose the focus
   const query = Object.fromEntries(OPTIONS.map((name) => [name, byId(`try-${name}`).value]));
   const body = JSON.stringify({ text: byId("try-text").value });
-  button.disabled = true;
+  const started = performance.now();
+  const showProgress = () => setText("try-progress", say("segmenting", Math.round((performance.now() - started) / 1000)));
+  const timer = setInterval(showProgress, 1000);
+  showProgress();
+  button.ariaDisabled = true;
+  byId("try-result").replaceChildren();
+  setText("try-error", "");
   try {
-    const event = await call("segment", { ...query, segment_text: true }, { method: "POST", body, seconds: 120 });
+    const event = await call("segment", { ...query, segment_text: true }, { method: "POST", body });
     byId("try-result").replaceChildren(...cutText(event));
-    setText("try-error", "");
   } catch (error) {
-    byId("try-result").replaceChildren();
     setText("try-error", explain(error));
   } finally {
-    button.disabled = false;
+    clearInterval(timer);
+    setText("try-progress", "");
+    button.ariaDisabled = null;
   }
-});
-
-byId("to-try").addEventListener("click", (click) => {
-  click.preventDefault();
-  byId("try").scrollIntoView();
-  byId("try-text").focus();
 });

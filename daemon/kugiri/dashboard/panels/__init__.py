@@ -1,0 +1,1 @@
+"""What the page shows beside the posts: each module keeps one panel current."""
