@@ -73,3 +73,8 @@ def test_it_needs_files_or_a_history_that_exists(posts, tmp_path):
     assert run("search", "台風").exit_code == run("subjects", posts, "--history", "h.db").exit_code == 2
     assert "No such file" in run("search", "台風", "--history", tmp_path / "h.db").stderr
     assert not (tmp_path / "h.db").exists()
+
+
+def test_a_query_survives_an_ascii_locale(posts):
+    as_python_gets_it = "確定申告".encode().decode("ascii", "surrogateescape")
+    assert lines("search", as_python_gets_it, posts)[0]["post_id"] == "tax"

@@ -30,6 +30,7 @@ def test_a_file_resumes_after_a_kill_with_what_happened_meanwhile(new_dashboard,
     dashboard.answer_when("status", lambda status: status["unreadable"] == 1)
     assert History(tmp_path / "history.db", create=False).search("内緒")[0].post_id == "deleted"
     dashboard.process.kill()
+    dashboard.process.wait()
     dashboard.publish(make_event("edited", title="second"), make_event("new"))
     dashboard.delete("deleted")
     dashboard.start().wait_for_titles("kept", "second", "new")

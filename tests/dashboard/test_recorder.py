@@ -3,15 +3,22 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kugiri import History
 from kugiri.dashboard.recorder import Recorder
 from kugiri.dashboard.views import Views
 from kugiri.errors import OptionError
+from kugiri.events import Segment, Span
 from kugiri.history.store.writing import key_of
 from kugiri.kafka.messages import POSTED_AT
 from tests.support.dashboard import BASEBALL, DINNER, make_event
 from tests.support.stories import TYPHOON
+
+ODD_TEXT = st.text(max_size=8) | st.sampled_from(
+    ["猫。", "\x00", "http://[", "0001-01-01", "9999-12-31T23:59:59-12:00"]
+)
 
 
 def message(value, key=b"", age=0.0, delay=None):
@@ -46,7 +53,16 @@ def test_posts_are_in_order_of_time_and_a_redelivery_counts_once(recorder):
 
 
 @pytest.mark.parametrize(
-    "value", [b"", b"{}", b'{"title":"\xff"}', b'{"meta":' + b"[" * 100_000, make_event("a", schema=2).to_json()]
+    "value",
+    [
+        b"",
+        b"{}",
+        b'{"title":"\xff"}',
+        b'{"meta":' + b"[" * 100_000,
+        make_event("a", schema=2),
+        make_event("a", segments=[Segment(0, 2**70, ["猫"])]),
+        make_event("a", segments=[Segment(0, 1, [], "長すぎる")]),
+    ],
 )
 def test_what_is_no_event_is_skipped_and_counted(recorder, value, caplog):
     record(recorder, message(value))
@@ -100,3 +116,19 @@ def test_remembered_subjects_never_show_a_deleted_post(recorder, monkeypatch):
 def test_an_address_that_makes_no_sense_is_refused(recorder, query):
     with pytest.raises(OptionError):
         listed(recorder, **query)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(ODD_TEXT, st.lists(ODD_TEXT, max_size=2)), min_size=1, max_size=3),
+    ODD_TEXT,
+    st.integers(0, 2**70),
+)
+def test_any_event_can_be_stored_and_asked_about(parts, word, end):
+    recorder = Recorder(History(), "t")
+    fields = dict.fromkeys(["title", "source", "url", "published_at"], word) | {"boilerplate": [Span(1, end)]}
+    record(recorder, *(message(make_event(name, *parts, **fields)) for name in "ab"))
+    assert len(listed(recorder, source=word)) == 2
+    views = Views(recorder)
+    assert asyncio.run(views.subjects({}))["count"] <= len(parts)
+    assert len(asyncio.run(views.search({"q": f"猫{word}"}))["passages"]) <= 2 * len(parts)

@@ -26,11 +26,17 @@ from kugiri.posts.reading import Problem
 
 SHOWN_CHARS = 160
 
+
+def text(argument: str) -> str:
+    """A parameter's type. In an ASCII locale, as under cron, Python hands over Japanese as escaped bytes."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 history_option = option(
     "--history", metavar="FILE", help="Read the file that `kugiri dashboard --history` keeps, unless files are named."
 )
 source_option = click.option(
-    "--source", "sources", multiple=True, metavar="NAME", help="Only posts of this source. May be repeated."
+    "--source", "sources", type=text, multiple=True, metavar="NAME", help="Only posts of this source. May be repeated."
 )
 since_option = click.option("--since", metavar="DATE", help="Only posts published on this day or later.")
 until_option = click.option("--until", metavar="DATE", help="Only posts published on this day or earlier.")
@@ -94,6 +100,7 @@ def print_json_lines(items: Iterable[object]) -> None:
 def describe(excerpt: Excerpt, note: str = "") -> str:
     """For a person: the post, and the start of the passage."""
     facts = "  ".join(str(fact) for fact in (note, excerpt.source, day_of(excerpt.published_at), excerpt.url) if fact)
-    text = one_line(excerpt.text or "、".join(excerpt.keywords))
+    quote = one_line(excerpt.text or "、".join(excerpt.keywords))
     title = click.style(one_line(excerpt.title or excerpt.post_id), bold=True)
-    return f"{title}\n{click.style(one_line(facts), dim=True)}\n{text[:SHOWN_CHARS]}{'…' * (len(text) > SHOWN_CHARS)}\n"
+    quote = quote[:SHOWN_CHARS] + "…" * (len(quote) > SHOWN_CHARS)
+    return f"{title}\n{click.style(one_line(facts), dim=True)}\n{quote}\n"

@@ -18,6 +18,7 @@ from kugiri.dashboard.server import DashboardSettings, serve
 from kugiri.history.history import DEFAULT_DAYS
 from kugiri.kafka.clients import Kafka
 from kugiri.options import Options
+from kugiri.worker.memory import share_one_heap
 from kugiri.worker.settings import Settings
 
 settings_options = bundle(
@@ -51,4 +52,5 @@ def dashboard(kafka: Kafka, settings: DashboardSettings, options: Options) -> No
 
     The segmenting options are the defaults of POST /segment. Give the workers' --model and --redis.
     """
+    share_one_heap()
     asyncio.run(serve(kafka, settings, options))

@@ -13,7 +13,7 @@ from kugiri.posts.post import PostFormat
 
 
 @click.command()
-@click.argument("query")
+@click.argument("query", type=asking.text)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @asking.history_option
 @click.option("--limit", type=POSITIVE, default=10, show_default=True, help="The most passages to print.")

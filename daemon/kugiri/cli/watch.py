@@ -18,7 +18,7 @@ from kugiri.watch.watcher import Match, Watcher
 
 
 @click.command()
-@click.argument("queries", nargs=-1, required=True, metavar="QUERY...")
+@click.argument("queries", type=asking.text, nargs=-1, required=True, metavar="QUERY...")
 @secret_option("--webhook", metavar="URL", help="POST each match here. A Slack webhook works as it is.")
 @option("--match-topic", metavar="TOPIC", help="Write each match to this topic.")
 @option("--json", "as_json", is_flag=True, help="Print one match a line, even with a webhook or a topic.")

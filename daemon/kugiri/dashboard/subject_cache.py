@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from kugiri.dashboard.recorder import Recorder
 from kugiri.history.scope import Scope
 from kugiri.history.subjects.subjects import Subject
+from kugiri.worker.memory import return_free_pages
 
-KEPT_SCOPES = 4
+KEPT_SCOPES = 3
 _USE_FOR_WORK = 10  # on a live feed, a grouping is used for this many times as long as it took
 
 
@@ -45,9 +46,7 @@ class SubjectCache:
         started, revision = time.monotonic(), self._recorder.revision
         withdrawn = self._withdrawn_meanwhile = set[str]()
         try:
-            found = await asyncio.to_thread(
-                self._recorder.history.subjects, source=scope.sources, since=scope.since, until=scope.until
-            )
+            found = await asyncio.to_thread(self._find, scope)
         finally:
             self._withdrawn_meanwhile = None
         whole = [subject for subject in found if withdrawn.isdisjoint(subject.post_ids)]
@@ -56,6 +55,11 @@ class SubjectCache:
         self._groupings[scope] = grouping = Grouping(whole, revision, time.monotonic() + good_for)
         self._groupings = dict(list(self._groupings.items())[-KEPT_SCOPES:])
         return grouping
+
+    def _find(self, scope: Scope) -> list[Subject]:
+        found = self._recorder.history.subjects(source=scope.sources, since=scope.since, until=scope.until)
+        return_free_pages()
+        return found
 
     def _forget(self, post_ids: set[str]) -> None:
         if self._withdrawn_meanwhile is not None:

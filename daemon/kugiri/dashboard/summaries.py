@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from kugiri.history.event_files import parse_event
+from kugiri.history.event_files import decode_event
 from kugiri.history.scope import day_of
 from kugiri.history.store.listing import StoredPost
 from kugiri.history.store.reading import Excerpt
@@ -18,7 +18,7 @@ Summary = dict[str, Any]
 
 
 def post_summary(post: StoredPost) -> Summary:
-    event = parse_event(post.event)
+    event = decode_event(post.event)
     opening = (event.segments[0].text or "") if event.segments else ""
     return {
         "key": post.key,

@@ -17,6 +17,7 @@ from kugiri.history.store.listing import Selection, count_posts, find_post, last
 
 LISTED_POSTS, LISTED_ITEMS = 60, 30
 MAX_HITS = 1_000
+FILTERED_PASSAGES = 15_000  # the newest; each is looked up, for every page that is open
 RISING_SUBJECTS = 6
 # Where a query divides into words to mark: at spaces, and at a particle between two words that are not in hiragana.
 _BETWEEN_WORDS = re.compile(r"[\s、。・]+|(?<=[^ぁ-ゖ])[のやとへでをにがは]{1,2}(?=[^ぁ-ゖ])")
@@ -103,12 +104,14 @@ class Views:
         scope, words = _scope(query), query.get("words", "").strip()
         up_to = _number(query, "up_to") if "up_to" in query else None
         with self._history.database.transaction() as db:
-            selection = Selection(scope, self._history.having_words(words, scope) if words else None, up_to)
+            passages = sorted(self._history.having_words(words, scope)) if words else None
+            selection = Selection(scope, passages and passages[-FILTERED_PASSAGES:], up_to)
             posts = list(map(post_summary, list_posts(db, selection, _place(query), LISTED_POSTS + 1)))
             count = count_posts(db, selection)
             return {
                 "posts": posts[:LISTED_POSTS],
                 "count": count,
+                "is_partial": len(passages or ()) > FILTERED_PASSAGES,
                 "newer": 0 if up_to is None else count_posts(db, Selection(scope, selection.passages)) - count,
                 "last_number": last_number(db),
                 "next": posts[LISTED_POSTS - 1]["place"] if len(posts) > LISTED_POSTS else None,

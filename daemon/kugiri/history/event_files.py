@@ -8,10 +8,11 @@ import msgspec
 
 from kugiri.errors import InvalidPostError
 from kugiri.events import SCHEMA_VERSION, Event
+from kugiri.posts.limits import MAX_POST_CHARS
 from kugiri.posts.reading import Problem
 from kugiri.posts.reading.lines import read_lines, unpacked
 
-_decode = msgspec.json.Decoder(Event).decode
+decode_event = msgspec.json.Decoder(Event).decode
 _UNREADABLE = (InvalidPostError, OSError, EOFError, zlib.error)
 
 
@@ -24,12 +25,19 @@ class _Outline(msgspec.Struct):
 
 
 def parse_event(line: bytes | str) -> Event:
+    """For one that comes from outside. `decode_event` will do for one that has been stored."""
     try:
-        event = _decode(line)
+        event = decode_event(line)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         raise InvalidPostError("it is no event") from None
     if event.schema > SCHEMA_VERSION:
         raise InvalidPostError(f"its schema {event.schema} is newer than this kugiri's")
+    end = 0
+    for segment in event.segments:
+        fits = not isinstance(segment.text, str) or len(segment.text) == segment.end - segment.start
+        if not (fits and end == segment.start <= segment.end <= MAX_POST_CHARS):
+            raise InvalidPostError("its segments do not join to one text")
+        end = segment.end
     return event
 
 

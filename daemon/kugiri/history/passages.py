@@ -1,15 +1,17 @@
 """From events to passages. A passage is a segment without the boilerplate at its ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import UNSET
 
 from kugiri.arrays import ints
-from kugiri.events import Event, Segment
+from kugiri.events import Event
 from kugiri.history.bags import Bags
 from kugiri.history.scope import day_of
 from kugiri.history.terms import FIRST_DAY, find_uses, source_term
+from kugiri.japanese.cleaning import code_points
 from kugiri.model.model import Model
 
 TITLE_WEIGHT = 3  # as many uses at the very start of the text
@@ -34,12 +36,7 @@ def passage_text(event: Event, segment: int, start: int, end: int) -> str:
 
 def find_passages(events: Sequence[Event], model: Model) -> list[list[Passage]]:
     """Those of each event. A segment that is blank, or all boilerplate, gives none."""
-    spans = [
-        (post, number, *prose)
-        for post, event in enumerate(events)
-        for number, segment in enumerate(event.segments)
-        if (prose := _prose(segment, event))
-    ]
+    spans = [(post, *prose) for post, event in enumerate(events) for prose in _prose(event)]
     found: list[list[Passage]] = [[] for _ in events]
     if spans:
         bags, rare_words = _bags(events, [span[0] for span in spans], [span[-1] for span in spans], model)
@@ -48,18 +45,21 @@ def find_passages(events: Sequence[Event], model: Model) -> list[list[Passage]]:
     return found
 
 
-def _prose(segment: Segment, event: Event) -> tuple[int, int, str] | None:
-    """The span of the segment's own words, and their text with any boilerplate inside it blanked."""
-    if not isinstance(text := segment.text, str):
-        return (segment.start, segment.end, "。".join(segment.keywords)) if segment.keywords else None
-    for span in event.boilerplate:
-        start, end = max(span.start - segment.start, 0), min(span.end - segment.start, len(text))
-        if start < end:
-            text = text[:start] + "\n" * (end - start) + text[end:]
-    if not (prose := text.strip()):
-        return None
-    start = segment.start + len(text) - len(text.lstrip())
-    return start, start + len(prose), prose
+def _prose(event: Event) -> Iterator[tuple[int, int, int, str]]:
+    """For each segment with words of its own: its number, their span, and their text with any boilerplate blanked."""
+    whole = "".join(segment.text or "" for segment in event.segments)
+    if event.boilerplate:
+        points = code_points(whole).copy()
+        for span in event.boilerplate:
+            points[span.start : span.end] = ord("\n")
+        whole = points.tobytes().decode("utf-32-le")
+    for number, segment in enumerate(event.segments):
+        text = whole[segment.start : segment.end]
+        if prose := text.strip():
+            start = segment.start + len(text) - len(text.lstrip())
+            yield number, start, start + len(prose), prose
+        elif segment.text is UNSET and segment.keywords:
+            yield number, segment.start, segment.end, "。".join(segment.keywords)
 
 
 def _bags(

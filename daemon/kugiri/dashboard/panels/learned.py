@@ -5,7 +5,7 @@ import asyncio
 from msgspec import Struct
 
 from kugiri.dashboard.segmenting import Segmenting
-from kugiri.history.event_files import parse_event
+from kugiri.history.event_files import decode_event
 from kugiri.history.history import History
 from kugiri.history.scope import Scope
 from kugiri.history.store.listing import Selection, list_posts
@@ -31,5 +31,5 @@ async def learned_words(history: History, segmenting: Segmenting) -> list[Learne
 def _new_words(history: History) -> list[str]:
     with history.database.transaction() as db:
         posts = list_posts(db, Selection(Scope()), None, ASKED_POSTS)
-    words = (word for post in posts for word in parse_event(post.event).new_words[:WORDS_A_POST])
+    words = (word for post in posts for word in decode_event(post.event).new_words[:WORDS_A_POST])
     return list(dict.fromkeys(word for word in words if len(word) <= WORD_CHARS))[:ASKED_WORDS]

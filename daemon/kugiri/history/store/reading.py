@@ -9,7 +9,7 @@ import msgspec
 
 from kugiri.arrays import Ints, ints
 from kugiri.history.bags import Bags
-from kugiri.history.event_files import parse_event
+from kugiri.history.event_files import decode_event
 from kugiri.history.passages import passage_text
 from kugiri.history.scope import Scope
 from kugiri.history.store.database import AMONG, listed
@@ -85,7 +85,7 @@ def read_excerpts(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, E
     excerpts, last_post = {}, None
     for post, number, segment, start, end in db.execute(query, [listed(numbers)]).fetchall():
         if post != last_post:
-            event = parse_event(db.execute("SELECT event FROM posts WHERE number = ?", [post]).fetchone()[0])
+            event = decode_event(db.execute("SELECT event FROM posts WHERE number = ?", [post]).fetchone()[0])
             last_post = post
         excerpts[number] = Excerpt(
             post_id=event.post_id,

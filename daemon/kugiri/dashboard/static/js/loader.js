@@ -3,14 +3,16 @@
 import { call, explain } from "./api.js";
 import { element } from "./dom.js";
 
+const REST_FOR_WORK = 3; // a slow question is asked less often
+
 export class Loader {
   #asked = null;
   #seen = {};
-  #loadedAt = 0;
+  #dueAt = 0;
   #request = null;
   #error = element("p", { className: "error failure", role: "alert" });
 
-  /** `show` gets the answer, or null if the thing is gone. New posts bring a new answer after `seconds` at most. */
+  /** `show` gets the answer, or null if the thing is gone. New posts bring a new answer every `seconds`. */
   constructor(node, path, seconds, show) {
     Object.assign(this, { node, path, seconds, show });
     (node.querySelector("header") ?? node.lastElementChild).after(this.#error);
@@ -20,8 +22,8 @@ export class Loader {
   async update(query, { revision, withdrawals }) {
     const asked = JSON.stringify(query);
     const isNew = asked !== this.#asked;
-    const age = (performance.now() - this.#loadedAt) / 1000;
-    const mayBeStale = withdrawals !== this.#seen.withdrawals || (age >= this.seconds && revision !== this.#seen.revision);
+    const now = performance.now();
+    const mayBeStale = withdrawals !== this.#seen.withdrawals || (now >= this.#dueAt && revision !== this.#seen.revision);
     if (!isNew && (this.#request || !mayBeStale)) return;
 
     const request = (this.#request = call(this.path, query));
@@ -30,7 +32,7 @@ export class Loader {
     const [{ value, reason }] = await Promise.allSettled([request]);
     if (request !== this.#request) return;
     this.#request = null;
-    this.#loadedAt = performance.now();
+    this.#dueAt = performance.now() + Math.max(1000 * this.seconds, REST_FOR_WORK * (performance.now() - now));
     this.node.removeAttribute("aria-busy");
     const isAnswer = !reason || reason.status === 404;
     // An answer that was made from an earlier revision says so, and is asked for again.

@@ -75,6 +75,10 @@ export const PHRASES = {
   // Posts
   posts: ["Posts", "記事"],
   listed: [(n) => `${n.toLocaleString("en")}, newest first`, (n) => `${ja(n)} 件、新着順`],
+  listedPart: [
+    (n) => `the newest ${n.toLocaleString("en")}; choose dates for earlier ones`,
+    (n) => `新しい ${ja(n)} 件のみ。それ以前は公開日で絞り込んでください`,
+  ],
   filterLabel: ["Filter by words", "語で絞り込む"],
   clearFilter: ["Clear the filter", "絞り込みを解除"],
   pause: ["Pause", "一時停止"],

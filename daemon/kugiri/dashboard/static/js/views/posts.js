@@ -29,12 +29,12 @@ function row(post) {
   return element("li", {}, element("a", { className: "row post", href: addressOf("post", { key: post.key }) }, head, segments));
 }
 
-function show({ posts, count, newer, last_number, next }, query) {
+function show({ posts, count, is_partial, newer, last_number, next }, query) {
   lastNumber = last_number;
   const added = showList(byId("posts"), posts, row);
   if (added.length <= MAX_ANIMATED) for (const each of added) each.classList.add("arriving");
   const isFiltered = Boolean(query.words || query.source || query.since || query.until);
-  setText("post-count", count ? say("listed", count) : "");
+  setText("post-count", count ? say(is_partial ? "listedPart" : "listed", count) : "");
   setText("pause", isPaused() ? say("resume", newer) : say("pause"));
   byId("pause").classList.toggle("primary", isPaused());
   byId("no-posts").hidden = count > 0 || isFiltered;
