@@ -40,8 +40,8 @@ PARTITIONS = 6
 CHUNK = 250
 BACKLOG = 12_000
 PATIENCE = 600
-SHORT_CHARS = 100
-WHOLE_EVERY = 50
+SHORT_CHARS = 60
+WHOLE_EVERY = 100
 HUGE_EVERY, HUGE_CHARS = 50_000, 200_000
 EDITS_A_CHUNK, DELETIONS_A_CHUNK = 10, 10
 DELETED = 1 << 30  # as a revision, it comes after every edit
@@ -113,12 +113,14 @@ class Faults:
         kinds = [name for name in vars(Faults) if name.startswith(("worker_", "redis_", "broker_"))]
         rounds = (self._chance.sample(kinds, len(kinds)) for _ in itertools.count())
         self._plan = list(itertools.islice(itertools.chain.from_iterable(rounds), count))
+        self.round_size = len(kinds)  # a round has one of each, and its three threads start together
         self.done: Counter[str] = Counter()
 
     def cause_all(self, victim: str, progress: Callable[[], float]) -> None:
         for place, kind in enumerate(self._plan):
             if kind.startswith(victim):
-                wait_until(lambda: progress() >= place / len(self._plan), "the posts", PATIENCE)  # noqa: B023
+                due = (place - place % self.round_size) / len(self._plan)
+                wait_until(lambda: progress() > due, "the posts", PATIENCE)  # noqa: B023
                 getattr(self, kind)()
                 self.done[kind] += 1
 
@@ -258,7 +260,10 @@ def _drive(feed: Feed, faults: Faults, audit: Audit, posts: int, fault_count: in
             if lane.done():
                 lane.result()
         sent = len(feed.revisions)
-        return sent - len(audit.last) < BACKLOG and sent / posts * fault_count <= faults.done.total() + 10
+        return (
+            sent - len(audit.last) < BACKLOG
+            and sent / posts * fault_count <= faults.done.total() + 2 * faults.round_size
+        )
 
     with ThreadPoolExecutor() as pool:
         lanes = [pool.submit(faults.cause_all, victim, progress) for victim in ("worker", "redis", "broker")]

@@ -150,7 +150,7 @@ class Node(Server):
             *logging,
             f"-Djava.io.tmpdir={self._data.parent}",
             "-cp",
-            f"{JARS}/*",
+            f"{JARS}/*:{self._processes.folder}",
             *arguments,
         ]
 

@@ -1,4 +1,4 @@
-"""`python faulty_worker.py FAULT run ...` is the real command with one fault put into it."""
+"""`python faulty_worker.py FAULT run ...` is the real command with one fault put into it. It mends nothing."""
 
 import os
 import signal
@@ -12,7 +12,7 @@ from kugiri.kafka.sending import Sender
 from kugiri.pipeline.pipeline import Pipeline
 from kugiri.worker.assignment import Assignment
 
-add, send, fetch = Pipeline.add, Sender.send, Assignment.fetch
+prepare, send, fetch = Pipeline.prepare, Sender.send, Assignment.fetch
 fault = sys.argv[1]
 
 
@@ -20,33 +20,41 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def faulty_add(pipeline, posts, *arguments, **keywords):
+def is_first_time():
+    """A worker that restarts itself keeps its environment."""
+    first = "HAS_FAILED" not in os.environ
+    os.environ["HAS_FAILED"] = "1"
+    return first
+
+
+def faulty_prepare(pipeline, posts, *arguments, **keywords):
     poisoned = [post.text for post in posts if "毒" in post.text]
     if fault == "raise-always" or (fault == "raise-on-poison" and poisoned):
         raise RuntimeError(*poisoned)
     if fault == "hang-on-poison" and poisoned:
         time.sleep(3600)
-    if fault == "die-before-learning":
+    if fault == "die-before-learning" or (fault == "die-on-poison" and poisoned):
         die()
-    return add(pipeline, posts, *arguments, **keywords)
+    return prepare(pipeline, posts, *arguments, **keywords)
 
 
 async def faulty_send(sender, messages):
     if fault == "die-before-sending":
         die()
+    if fault == "freeze-before-sending" and is_first_time():
+        os.kill(os.getpid(), signal.SIGSTOP)
     refused = await send(sender, messages)
     if fault == "die-before-commit":
         die()
     return refused
 
 
-async def faulty_fetch(consumer, timeout):
-    if fault == "consumer-crashes-once" and not os.environ.get("HAS_CRASHED"):
-        os.environ["HAS_CRASHED"] = "1"  # the worker's restart keeps the environment
+async def faulty_fetch(assignment, seconds):
+    if fault == "consumer-crashes-once" and is_first_time():
         raise KafkaError
-    return await fetch(consumer, timeout)
+    return await fetch(assignment, seconds)
 
 
-Pipeline.add, Sender.send, Assignment.fetch = faulty_add, faulty_send, faulty_fetch
+Pipeline.prepare, Sender.send, Assignment.fetch = faulty_prepare, faulty_send, faulty_fetch
 del sys.argv[1]
 main()

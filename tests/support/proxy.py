@@ -55,3 +55,18 @@ async def _copy(reader, writer):
         while data := await reader.read(1 << 18):
             writer.write(data)
             await writer.drain()
+
+
+def size_gate(limit):
+    """For a Proxy's `gate`: hangs up on a Kafka request over the limit, as Event Hubs does."""
+
+    async def gate(client_reader, client_writer, reader, writer):
+        answering = asyncio.create_task(_copy(reader, client_writer))
+        try:
+            while (size := int.from_bytes(await client_reader.readexactly(4))) <= limit:
+                writer.write(size.to_bytes(4) + await client_reader.readexactly(size))
+        finally:
+            answering.cancel()
+        return False
+
+    return gate

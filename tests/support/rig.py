@@ -13,6 +13,7 @@ import uuid
 from pathlib import Path
 
 import click
+import pytest
 from aiokafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -72,6 +73,16 @@ class Worker:
         samples = [s for family in text_string_to_metric_families(self.get("/metrics")[1]) for s in family.samples]
         return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
 
+    def answers(self):
+        return sum(self.metric(f"kugiri_{kind}_total") for kind in ("posts", "tombstones", "repeats"))
+
+    def peak_memory(self):
+        """Resident, in bytes. Only Linux tells."""
+        status = Path(f"/proc/{self.process.pid}/status")
+        if not status.exists():
+            pytest.skip("needs /proc")
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) << 10
+
     def wait_ready(self):
         wait_until(lambda: self.process.poll() is not None or self.get("/readyz")[0] == 200, "/readyz")
         assert self.process.poll() is None, self.log
@@ -122,7 +133,7 @@ class Rig:
     def start_worker(self, *arguments, fault=None, environment=None):
         """With `fault`, see faulty_worker.py."""
         topics = ["--input-topic", self.input, "--output-topic", self.output, "--dead-letter-topic", self.dead_letters]
-        session = "6" if os.environ.get("KUGIRI_TEST_BROKER") else "3"  # Apache Kafka allows no less than 6
+        session = "6" if os.environ.get("KUGIRI_TEST_BROKER") else "3"  # Apache Kafka's default least is 6
         quick = ["--max-wait", "0.2", "--session-timeout", session, "--partitions", str(self._partitions)]
         program = (*FAULTY_KUGIRI, fault) if fault else KUGIRI
         command = [*program, "run", *self.connection, *topics, "--group", self.group, *quick, *arguments]

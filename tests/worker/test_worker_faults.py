@@ -87,16 +87,41 @@ def test_a_fault_that_hits_every_post_stops_the_worker(rig, fault, message):
     assert rig.committed() == len(rig.dead) < (1 if fault == "raise-always" else 50)
 
 
-def test_healthz_fails_when_stuck_and_not_when_idle(rig):
+def test_posts_that_kill_the_process_are_found_alone_and_dead_lettered(make_rig, broker, redis_url):
+    rig, good = make_rig(broker, redis_url, partitions=1), make_posts(60)
+    rig.send([*good[:20], POISON, *good[20:50], {**POISON, "id": "second"}, *good[50:]])
+
+    def restart_until_done():  # as a supervisor does
+        if not rig.workers or rig.workers[-1].process.poll() is not None:
+            rig.start_worker("--session-timeout", "2", fault="die-on-poison")
+        return len(rig.dead) == 2
+
+    wait_until(restart_until_done, seconds=240)
+    rig.wait_for_events(good)
+    assert [(x["key"], x["kugiri_reason"]) for x in rig.wait_for_dead(2)] == [
+        (b"poison", b"crash"),
+        (b"second", b"crash"),
+    ]
+    assert len(rig.workers) == 3 + 2 + 1
+
+
+def test_a_worker_that_dies_on_every_post_blames_none(rig):
+    rig.send(make_posts(1))
+    for _ in range(4):
+        assert rig.start_worker("--session-timeout", "2", fault="die-before-learning").process.wait(90) == -9
+    assert (rig.committed(), rig.dead) == (0, [])
+
+
+def test_a_post_that_hangs_fails_healthz_and_the_worker_gets_past_it_by_itself(rig):
     worker = rig.start_worker("--stall-timeout", "3", fault="hang-on-poison").wait_ready()
     wait_until(lambda: worker.metric("kugiri_last_commit_age_seconds") > 4)
-    assert worker.get("/healthz")[0] == 200
+    assert worker.get("/healthz")[0] == 200  # it is only idle
 
-    rig.send([POISON])
+    rig.send([POISON, *(good := make_posts(5))])
     wait_until(lambda: "pipeline" in worker.get("/healthz")[1])
-    assert worker.get("/healthz")[0] == worker.get("/readyz")[0] == 503
-    assert worker.metric("kugiri_assigned_partitions") == 4  # its heartbeats went on
-    assert rig.committed() == 0
+    wait_until(lambda: rig.dead, seconds=240)
+    rig.wait_for_events(good)
+    assert [(letter["key"], letter["kugiri_reason"]) for letter in rig.wait_for_dead(1)] == [(b"poison", b"crash")]
 
 
 def test_a_crashed_consumer_is_replaced_under_the_same_process_id(rig):

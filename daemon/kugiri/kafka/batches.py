@@ -9,7 +9,7 @@ import io
 import mmap
 import struct
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import cramjam
 from aiokafka.record.default_records import DefaultRecordBatch
@@ -22,6 +22,7 @@ UNPACKED_BYTES = 64 << 20  # of one batch, in the codecs that cannot be read a p
 SKIPPED_BYTES = 1 << 30  # of one gzip batch, to reach the records behind one that is too large
 _KEY_BYTES = 1_000  # read from a record that is too large, for the sake of its key
 
+_Stream = io.BytesIO | gzip.GzipFile | mmap.mmap
 _START = struct.Struct(">8xi4xb")  # a batch's length from byte 12 on, and its format
 _COUNT = struct.Struct(">57xi")  # its records, which follow
 _XERIAL = b"\x82SNAPPY\0"  # how Java's clients start snappy data: 16 bytes, then blocks that each follow their length
@@ -68,8 +69,9 @@ class _CompressedBatch:
     def __iter__(self) -> Iterator[Record]:
         batch, (count,) = self._batch, _COUNT.unpack_from(self._data)
         stream, offset, unread = _unpacked(batch.compression_type, self._data[_COUNT.size :]), batch.base_offset, 0
+        skipped = 0
         with contextlib.suppress(EOFError, ValueError):  # the unpacked part has ended
-            while count and stream.tell() + unread <= SKIPPED_BYTES:
+            while count and (skipped := skipped + unread) <= SKIPPED_BYTES:
                 if unread:
                     stream.seek(unread, io.SEEK_CUR)
                 length = _read_number(stream)
@@ -96,7 +98,8 @@ class _CompressedBatch:
         return Record(*start, key, value, [(name.decode(errors="replace"), text) for name, text in pairs])
 
 
-def _unpacked(codec: int, packed: bytes) -> IO[bytes] | gzip.GzipFile | mmap.mmap:
+def _unpacked(codec: int, packed: bytes) -> _Stream:
+    """All of it for gzip, and otherwise its first UNPACKED_BYTES."""
     if codec == DefaultRecordBatch.CODEC_GZIP:
         return gzip.GzipFile(fileobj=io.BytesIO(packed))
     room = mmap.mmap(-1, UNPACKED_BYTES, mmap.MAP_PRIVATE)  # takes memory only where it is written
@@ -104,12 +107,18 @@ def _unpacked(codec: int, packed: bytes) -> IO[bytes] | gzip.GzipFile | mmap.mma
         with contextlib.suppress(cramjam.DecompressionError):  # the room is full
             (cramjam.lz4 if codec == DefaultRecordBatch.CODEC_LZ4 else cramjam.zstd).decompress_into(packed, room)
         return room
+    at = UNPACKED_BYTES  # what fits is put at the end of the room, so that the stream ends where it does
+    blocks = []
     for block in _snappy_blocks(packed):
-        if cramjam.snappy.decompress_raw_len(block) > UNPACKED_BYTES - room.tell():
+        if (size := cramjam.snappy.decompress_raw_len(block)) > at:
             break
+        blocks.append(block)
+        at -= size
+    room.seek(at)
+    for block in blocks:
         room.write(cramjam.snappy.decompress_raw(block))
-    size = room.tell()
-    return io.BytesIO(room[:size])
+    room.seek(at)
+    return room
 
 
 def _snappy_blocks(packed: bytes) -> Iterator[bytes]:
@@ -121,7 +130,7 @@ def _snappy_blocks(packed: bytes) -> Iterator[bytes]:
         yield stream.read(int.from_bytes(length))
 
 
-def _read_number(stream: IO[bytes] | gzip.GzipFile | mmap.mmap) -> int:
+def _read_number(stream: _Stream) -> int:
     """Seven bits to a byte, lowest first, with the sign in the lowest bit of all."""
     value = shift = 0
     while byte := stream.read(1):

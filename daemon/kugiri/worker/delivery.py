@@ -109,12 +109,12 @@ class Delivery:
                 await bench.in_thread(bench.newest.release)
 
     async def _repeats(self, handled: Mapping[str, tuple[Version, tuple[int, int] | None]]) -> list[Job]:
-        """For each post with a newer message than the one that we handled, a job that gives the newest one's answer.
+        """For each post that an older message may have undone, a job that learns and answers the newest again.
 
         It takes over the older one's place, so that is not committed until then.
         """
         versions = {name: version for name, (version, _) in handled.items()}
-        newer = await self._ask(self._bench.newest.newer_than, versions) if handled else {}
+        newer = await self._ask(self._bench.newest.to_repeat, versions) if handled else {}
         jobs = [
             Job(None, version, handled[name][1], 0, 0, is_repeat=True, post=Post(id=name, text=""))
             for name, version in newer.items()

@@ -7,14 +7,17 @@ still learn or send an older message late. The last check finds that, and the wo
 
 import secrets
 import time
+from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 
+from kugiri.concepts.store.contract import PostMark
 from kugiri.concepts.store.records import tag_of
 from kugiri.concepts.store.redis import RedisStore
 from kugiri.kafka.versions import Version
 from kugiri.worker.job import Job
 
 OVERTAKE_SECONDS = 3
+REMEMBERED_POSTS = 10_000  # more than a worker holds at once
 
 
 class NewestVersions:
@@ -23,6 +26,8 @@ class NewestVersions:
     def __init__(self, store: RedisStore, topic: str) -> None:
         self._store, self._topic = store, topic
         self._senders, self._token = f"kugiri:sending:{topic}", ""  # a set, with a token for each send under way
+        self._learned: OrderedDict[bytes, bytes] = OrderedDict()  # the digest that we last learned each tag with
+        store.on_marked = self._note_learned
 
     def screen(self, jobs: Sequence[Job]) -> None:
         """Finishes the jobs that a newer message has superseded, so that they teach nothing."""
@@ -68,11 +73,26 @@ class NewestVersions:
                 client.srem(self._senders, self._token)
             self._token = ""
 
-    def newer_than(self, versions: Mapping[str, Version]) -> dict[str, Version]:
-        """For those of the posts that have one, the newest version."""
-        stored = zip(versions, self._read(list(versions)), strict=True)
+    def to_repeat(self, handled: Mapping[str, Version]) -> dict[str, Version]:
+        """The newest version of each post whose answer, or whose lesson, may now be an older message's.
+
+        That is so if there is a newer message than ours, or if another worker has learned the post since we did.
+        """
+        tags = {name: tag for name in handled if (tag := tag_of(name)) in self._learned}
+        digests = zip(tags.items(), self._store.digests(list(tags.values())), strict=True)
+        relearned = {name for (name, tag), digest in digests if digest != self._learned[tag]}
+        stored = zip(handled, self._read(list(handled)), strict=True)
         found = {name: Version.from_bytes(data) for name, data in stored if data}
-        return {name: newest for name, newest in found.items() if versions[name].is_older_than(newest)}
+        for name in relearned:  # once is enough, even if the repeat teaches nothing
+            del self._learned[tags[name]]
+        return {name: new for name, new in found.items() if name in relearned or handled[name].is_older_than(new)}
+
+    def _note_learned(self, marks: list[PostMark]) -> None:
+        for mark in marks:
+            self._learned[mark.tag] = mark.digest
+            self._learned.move_to_end(mark.tag)
+        while len(self._learned) > REMEMBERED_POSTS:
+            self._learned.popitem(last=False)
 
     def _wait_for_other_senders(self) -> None:
         """One of them may have an older answer on its way. One that takes too long has died or frozen."""

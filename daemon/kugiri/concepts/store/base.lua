@@ -249,13 +249,17 @@ function operations.forget(cursor, words, hashes)
   return {next_cursor, changed}
 end
 
--- The newest message for each post. What an entry means is the worker's business.
-
-function operations.versions(tags)
+local function look_up_all(ledger, tags, size)
   local found = {}
-  for at = 1, #tags, 8 do found[#found + 1] = look_up(versions, tags:sub(at, at + 7), settings.version_bytes) or '' end
+  for at = 1, #tags, 8 do found[#found + 1] = look_up(ledger, tags:sub(at, at + 7), size) or '' end
   return found
 end
+
+function operations.digests(tags) return look_up_all(posts, tags, 16) end
+
+-- The newest message for each post. What an entry means is the worker's business.
+
+function operations.versions(tags) return look_up_all(versions, tags, settings.version_bytes) end
 
 -- Each change is a tag, the value that it must have now (zeros for none) and its new value. All are made, or none.
 function operations.swap_versions(new_epoch, changes)

@@ -1,11 +1,11 @@
 """The store that workers share."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from kugiri.concepts.store.connection import RedisConnection
-from kugiri.concepts.store.contract import Lesson, StoreStats
+from kugiri.concepts.store.contract import BLANK, Lesson, PostMark, StoreStats
 from kugiri.concepts.store.copying import claim_format, upgrade_in_place
 from kugiri.concepts.store.counts import WordCounts
 from kugiri.concepts.store.keyspace import VERSION_BYTES, Keyspace, new_epoch, packed
@@ -22,6 +22,7 @@ class RedisStore:
     def __init__(self, url: str, max_words: int) -> None:
         self.connection = RedisConnection(url)
         self.counts = WordCounts()
+        self.on_marked: Callable[[list[PostMark]], None] = lambda _: None  # told of each lesson's posts
         self._base, self._max_words = Keyspace(self.connection), max_words
         self._is_open = False
         self._counts_place: tuple[bytes, int] = b"", -1  # the base that `counts` is a copy of, and how far in its log
@@ -48,6 +49,7 @@ class RedisStore:
         found: list[bytes] = answer[0]
         table, changes, position, log_bytes = answer[1]
         self._update_counts(table, changes, position)
+        self.on_marked(lesson.posts)
         if log_bytes > LOG_BYTES:
             self._run("fold_counts", *self._counts_place, self.counts.to_bytes())
         if self._written_epoch != self._base.epoch:
@@ -66,6 +68,10 @@ class RedisStore:
             cursor, count = self._run("forget", cursor or 0, packed(words), hashes)
             changed += count
         return changed
+
+    def digests(self, tags: Sequence[bytes]) -> list[bytes]:
+        """The text that each post was last learned with, by any client."""
+        return [digest or BLANK for digest in self._run("digests", b"".join(tags))]
 
     def versions(self, tags: Sequence[bytes]) -> list[bytes]:
         """What `swap_versions` last kept under each tag; empty if nothing."""

@@ -1,0 +1,208 @@
+"""The delivery loop itself, with the real pipeline and Redis. Kafka is a list of messages and a list of answers."""
+
+import asyncio
+import itertools
+import json
+from random import Random
+
+import pytest
+from aiokafka import ConsumerRecord, TopicPartition
+
+from kugiri.kafka.clients import BrokerError, Kafka
+from kugiri.options import Options
+from kugiri.posts.post import DEFAULT_FORMAT
+from kugiri.worker import delivery, workbench
+from kugiri.worker.delivery import Delivery
+from kugiri.worker.health import Health
+from kugiri.worker.outbox import Outbox
+from kugiri.worker.settings import Settings
+from kugiri.worker.workbench import Workbench
+from tests.support.words import invented
+
+WORDS = invented(40)
+
+
+class Topics:
+    """Stands in for the broker, and for the Sender. `before_send` runs as each request sets out."""
+
+    def __init__(self):
+        self.input, self.answers, self.commits = [], [], {}
+        self.before_send = None
+
+    def post(self, partition, key, word, timestamp=None):
+        """A tombstone if there is no word."""
+        value = word and json.dumps({"text": f"{word}を鍋で煮る。", "meta": word}).encode()
+        offset = sum(message.partition == partition for message in self.input)
+        time = timestamp or len(self.input) + 1
+        self.input.append(ConsumerRecord("posts", partition, offset, time, 0, key.encode(), value, None, 0, 0, ()))
+        return self.input[-1]
+
+    async def send(self, messages):
+        if self.before_send:
+            await self.before_send()
+        self.answers += [(m.key.decode(), m.value and json.loads(m.value)["meta"]) for m in messages]
+        return []
+
+    async def reread(self, _kafka, _topic, places):
+        return [message for message in self.input if (message.partition, message.offset) in places]
+
+
+class Fetches:
+    """An assignment that hands out these fetches, and then ends."""
+
+    def __init__(self, topics, fetches):
+        self.partitions, self.ending = [TopicPartition("posts", number) for number in range(3)], asyncio.Event()
+        self._topics, self._fetches, self._ends = topics, list(fetches), {}
+
+    async def fetch(self, _seconds):
+        if not self._fetches:
+            self.ending.set()
+            return []
+        self._ends |= {message.partition: message.offset + 1 for message in self._fetches[0]}
+        return self._fetches.pop(0)
+
+    async def commit(self, held):
+        self._topics.commits |= self._ends | dict(sorted(held, reverse=True))
+
+
+@pytest.fixture
+def topics(monkeypatch):
+    monkeypatch.setattr(delivery, "reread", (topics := Topics()).reread)
+    monkeypatch.setattr(workbench, "RETRY_SECONDS", 0)
+    return topics
+
+
+@pytest.fixture
+def new_worker(topics, redis_url):
+    """A worker is a function that delivers one assignment's fetches."""
+
+    def new_worker(max_wait=0):
+        settings = Settings(max_wait=max_wait)
+        bench = Workbench(Kafka(), Options(redis=redis_url), DEFAULT_FORMAT, settings, Health(1000))
+        bench.outbox = Outbox(topics, settings)
+
+        async def deliver(*fetches):
+            deliver.assignment = Fetches(topics, fetches)
+            await Delivery(deliver.assignment, bench, "id").run()
+
+        deliver.store = bench.store
+        return deliver
+
+    return new_worker
+
+
+def test_nothing_is_committed_before_its_answer_is_confirmed(topics, new_worker):
+    failures, seen = iter(range(3)), []
+
+    async def fail_three_times():
+        seen.append(dict(topics.commits))
+        if next(failures, None) is not None:
+            raise BrokerError("down")
+
+    topics.before_send = fail_three_times
+    asyncio.run(new_worker(max_wait=1000)([topics.post(0, "a", WORDS[0])], [topics.post(1, "b", None)], []))
+    assert seen[0] == {0: 0, 1: 0}  # the assignment ended, so the first failure was the last try
+    assert (topics.answers, topics.commits) == ([], {0: 0, 1: 0})
+
+    asyncio.run(new_worker()(topics.input))
+    assert (topics.answers, topics.commits) == ([("a", WORDS[0]), ("b", None)], {0: 1, 1: 1})
+    assert seen[-1] == {0: 0, 1: 0}
+
+
+def test_within_a_partition_the_offset_decides_whatever_the_clocks_say(topics, new_worker):
+    topics.post(0, "a", WORDS[0], timestamp=100), topics.post(0, "a", None, timestamp=50)
+    asyncio.run(new_worker()(topics.input))
+    asyncio.run(new_worker()(topics.input))
+    assert topics.answers == [("a", WORDS[0]), ("a", None), ("a", None)]
+
+
+@pytest.mark.parametrize("newer", [None, WORDS[1]])
+def test_a_worker_that_sends_too_late_repeats_the_newest_answer(topics, new_worker, newer):
+    slow, successor = new_worker(), new_worker()
+    first, second = topics.post(0, "a", WORDS[0]), topics.post(0, "a", newer)
+
+    async def freeze():
+        topics.before_send = None
+        await successor([first], [second])
+
+    topics.before_send = freeze
+    asyncio.run(slow([first]))
+    assert topics.answers[-2:] == [("a", WORDS[0]), ("a", newer)]
+    assert slow.store.holds(WORDS[:2]) == [False, bool(newer)]
+
+
+def test_a_send_of_unknown_outcome_is_checked_even_after_the_assignment_has_gone(topics, new_worker):
+    slow, successor = new_worker(), new_worker()
+    first, second = topics.post(0, "a", WORDS[0]), topics.post(0, "a", None)
+
+    async def arrive_late_and_unconfirmed():
+        topics.before_send = None
+        await successor([first], [second])
+        topics.answers.append(("a", WORDS[0]))
+        slow.assignment.ending.set()
+        raise BrokerError("no answer in time")
+
+    topics.before_send = arrive_late_and_unconfirmed
+    asyncio.run(slow([first]))
+    asyncio.run(slow())
+    assert topics.answers[-1] == ("a", None)
+
+
+def test_a_post_that_is_learned_just_after_its_deletion_is_withdrawn_again(topics, new_worker, monkeypatch):
+    deleting, late = new_worker(), new_worker()
+    post, deletion = topics.post(0, "a", WORDS[0]), topics.post(1, "a", None)
+    learn = deleting.store.learn
+
+    def learn_and_be_overtaken(lesson):
+        monkeypatch.setattr(deleting.store, "learn", learn)
+        records = learn(lesson)
+        asyncio.run(late([post]))
+        return records
+
+    monkeypatch.setattr(deleting.store, "learn", learn_and_be_overtaken)
+    asyncio.run(deleting([deletion]))
+    assert (topics.answers[0], topics.answers[-1]) == (("a", WORDS[0]), ("a", None))
+    assert late.store.holds(WORDS[:1]) == [False]
+
+
+def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, new_worker):
+    first, second, deleting = new_worker(), new_worker(), []
+    post, deletion = topics.post(0, "a", WORDS[0]), topics.post(1, "a", None)
+
+    async def dawdle():
+        topics.before_send = None
+        deleting.append(asyncio.create_task(second([deletion])))
+        await asyncio.wait(deleting, timeout=0.5)
+
+    async def run():
+        await first([post])
+        await deleting[0]
+
+    topics.before_send = dawdle
+    asyncio.run(run())
+    assert topics.answers[0] == ("a", WORDS[0]) and set(topics.answers[1:]) == {("a", None)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_newest_message_wins_in_any_order_of_partitions_and_on_a_replay(topics, new_worker, seed):
+    random, newest = Random(seed), {}
+    for word in WORDS:
+        key = random.choice("abcdef")
+        newest[key] = random.choice([word, word, None])
+        topics.post(random.randrange(3), key, newest[key])
+
+    def fetches(partition):
+        messages = [message for message in topics.input if message.partition == partition]
+        cuts = sorted(random.choices(range(len(messages)), k=4))
+        return [messages[start:stop] for start, stop in itertools.pairwise([0, *cuts, len(messages)])]
+
+    async def run_all(workers):
+        await asyncio.gather(*(worker(*fetches(number)) for number, worker in enumerate(workers)))
+
+    workers = [new_worker(max_wait) for max_wait in (0, 0, 1000)]
+    for is_replay in False, True:
+        topics.answers.clear()
+        asyncio.run(run_all(workers))
+        assert dict(topics.answers) == newest
+        assert not is_replay or set(topics.answers) == set(newest.items())
+        assert set(itertools.compress(WORDS, workers[0].store.holds(WORDS))) == set(newest.values()) - {None}
