@@ -109,12 +109,16 @@ services:
     profiles: [poller]
     command: [poll]
     environment:
-      KUGIRI_BROKER: kafka:19092
+      <<: *settings
+      KUGIRI_WEB_PORT: "6068"
       KUGIRI_FEEDS: ${KUGIRI_FEEDS:-} # feed URLs, with spaces between
       KUGIRI_STATE: /var/lib/kugiri/poll.sqlite3
     volumes: ["poller:/var/lib/kugiri"]
     depends_on:
       kafka: {condition: service_healthy}
+    healthcheck:
+      <<: *check
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:6068/healthz')"]
 
   prometheus:
     <<: *service

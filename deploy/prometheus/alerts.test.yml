@@ -143,3 +143,36 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: "Over 30% of words have no vector. The posts may be garbled, or unlike the model's corpus."
+
+  - name: one worker finds posts expired as it starts, and another later
+    interval: 1m
+    input_series:
+      - {series: 'kugiri_expired_messages_total{instance="a"}', values: 9x200}
+      - {series: 'kugiri_expired_messages_total{instance="b"}', values: 0x99 5x100}
+    alert_rule_test:
+      - alertname: KugiriPostsExpired
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: "Kafka's retention removed posts before they were read. Send them again."
+      - {alertname: KugiriPostsExpired, eval_time: 90m}
+      - alertname: KugiriPostsExpired
+        eval_time: 110m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: b}
+            exp_annotations:
+              summary: "Kafka's retention removed posts before they were read. Send them again."
+
+  - name: a new worker gives up a post at once
+    interval: 1m
+    input_series:
+      - {series: 'kugiri_dead_letters_total{reason="crash"}', values: 1x100}
+    alert_rule_test:
+      - alertname: KugiriPostCrashesWorkers
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: warning, reason: crash}
+            exp_annotations:
+              summary: "A post killed or hung a worker three times, and is now a dead letter."
+      - {alertname: KugiriPostCrashesWorkers, eval_time: 90m}

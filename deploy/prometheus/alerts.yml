@@ -38,6 +38,23 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has posts waiting and commits nothing."
 
+      # These two counters can rise in a worker's first seconds, before any scrape has seen them at 0.
+      - alert: KugiriPostsExpired
+        expr: >
+          increase(kugiri_expired_messages_total[1h]) > 0
+          or (kugiri_expired_messages_total > 0 unless kugiri_expired_messages_total offset 1h)
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka's retention removed posts before they were read. Send them again.
+
+      - alert: KugiriPostCrashesWorkers
+        expr: >
+          increase(kugiri_dead_letters_total{reason="crash"}[1h]) > 0
+          or (kugiri_dead_letters_total{reason="crash"} > 0 unless kugiri_dead_letters_total offset 1h)
+        labels: {severity: warning}
+        annotations:
+          summary: A post killed or hung a worker three times, and is now a dead letter.
+
       # A backlog that shrinks is being dealt with.
       - alert: KugiriFallingBehind
         expr: (sum(kugiri_consumer_lag) > 1000) > sum(kugiri_consumer_lag offset 10m)

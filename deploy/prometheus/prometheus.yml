@@ -5,6 +5,7 @@ global:
 
 rule_files:
   - alerts.yml
+  - poller-alerts.yml
 
 scrape_configs:
   - job_name: kugiri
@@ -13,3 +14,10 @@ scrape_configs:
       - names: [worker]
         type: A
         port: 6066
+
+  - job_name: kugiri-poller
+    # Without the `poller` profile the name has no address, so there is no target to be reported as down.
+    dns_sd_configs:
+      - names: [poller]
+        type: A
+        port: 6068

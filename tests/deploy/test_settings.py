@@ -17,7 +17,10 @@ from tests.support.rig import make_posts
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "deploy/Dockerfile").read_text()
-SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
+SERVICES = COMPOSE["services"]
+JOBS = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())["scrape_configs"]
+SCRAPED_PORTS = {name: each["port"] for job in JOBS for each in job["dns_sd_configs"] for name in each["names"]}
 MANIFESTS = [each for path in ROOT.glob("deploy/kubernetes/*.yaml") for each in yaml.safe_load_all(path.read_text())]
 PODS = [each["spec"]["template"]["spec"] for each in MANIFESTS if each["kind"] == "Deployment"]
 
@@ -59,14 +62,21 @@ def test_compose_checks_and_publishes_the_port_that_is_served(name, parse, tmp_p
         assert len(settings["token"]) > 40
         assert service["ports"][0].endswith(f":{settings['web_port']}")
     else:
-        (job,) = yaml.safe_load((ROOT / "deploy/prometheus/prometheus.yml").read_text())["scrape_configs"]
-        assert job["dns_sd_configs"] == [{"names": [name], "type": "A", "port": settings["web_port"]}]
+        assert SCRAPED_PORTS[name] == settings["web_port"]
         assert "ports" not in service and "container_name" not in service  # either would stop it from scaling
 
 
-def test_the_pollers_state_is_on_its_volume(parse):
+@pytest.mark.parametrize("name", ["worker", "dashboard", "poller"])
+def test_each_of_our_services_follows_the_shared_settings(name):
+    assert COMPOSE["x-settings"].items() <= SERVICES[name]["environment"].items()
+
+
+def test_the_poller_is_scraped_and_its_state_is_on_its_volume(parse):
     poller = SERVICES["poller"]
-    settings = parse(poller["command"], poller["environment"] | {"KUGIRI_FEEDS": "http://a.example http://b.example"})
+    variables = {name: value for name, value in poller["environment"].items() if name != "KUGIRI_REDIS"}
+    settings = parse(poller["command"], variables | {"KUGIRI_FEEDS": "http://a.example http://b.example"})
+    assert (settings["web_host"], settings["web_port"]) == ("0.0.0.0", SCRAPED_PORTS["poller"])
+    assert f":{settings['web_port']}/healthz" in poller["healthcheck"]["test"][-1]
     assert len(settings["sources"]) == 2
     assert poller["volumes"] == [f"poller:{settings['state'].parent}"]
 
@@ -109,10 +119,10 @@ def test_the_image_is_built_from_files_that_exist_and_are_not_ignored(parse):
     assert parse(json.loads(DOCKERFILE.rpartition("\nCMD ")[2]), {})["web_host"] == "127.0.0.1"
 
 
-@pytest.mark.parametrize("page", ["deployment", "dashboard", "events"])
+@pytest.mark.parametrize("page", ["deployment", "operations", "dashboard", "events"])
 def test_the_docs_name_only_variables_that_exist(page):
     named = set(re.findall(r"KUGIRI_[A-Z_]+", (ROOT / f"docs/{page}.md").read_text()))
-    assert named - {"KUGIRI_TEST_BROKER"} <= set().union(*map(variables_of, ["run", "dashboard", "poll"]))
+    assert named - {"KUGIRI_TEST_BROKER", "KUGIRI_KAFKA_"} <= set().union(*map(variables_of, ["run", "dashboard", "poll"]))
 
 
 def test_a_worker_writes_no_file_so_its_file_system_can_be_read_only(rig, tmp_path, monkeypatch):

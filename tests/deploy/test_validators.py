@@ -26,7 +26,7 @@ UNIT = "deploy/systemd/kugiri.service"
         (KUBERNETES, "deploy/kubernetes/dashboard.yaml", "targetPort", "toPort"),
         ("systemd-analyze verify --recursive-errors=no {}", UNIT, "ProtectHome", "ProtectHouse"),
         ("systemd-analyze security --offline=true --threshold=15 {}", UNIT, "CapabilityBoundingSet=", ""),
-        ("promtool check config {}", "deploy/prometheus/prometheus.yml", "alerts.yml", "absent.yml"),
+        ("promtool check config {}", "deploy/prometheus/prometheus.yml", "poller-alerts.yml", "absent.yml"),
         ("promtool test rules {}", "deploy/prometheus/alerts.test.yml", "values: 7x20", "values: 0x20"),
     ],
 )

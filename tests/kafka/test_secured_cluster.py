@@ -102,7 +102,8 @@ def test_a_wrong_password_is_named(cluster):
 def test_a_worker_waits_until_its_token_file_is_renewed(cluster, make_rig, redis_url, tmp_path):
     rig, posts = make_rig(cluster.address, redis_url), make_posts(5)
     (path := tmp_path / "token").write_text(expired := token(life=-500))
-    worker = rig.start_worker("--broker", cluster.sasl_address, "--kafka-token-file", str(path), "--log-level", "debug")
+    sign_in = ["--broker", cluster.sasl_address, "--kafka-sasl-mechanism", "OAUTHBEARER", "--kafka-token-file", path]
+    worker = rig.start_worker(*sign_in, "--log-level", "debug")
     worker.wait_not_ready("refused the token")
     path.write_text(token() + "\n")
     rig.send(posts)
@@ -126,6 +127,7 @@ def test_tokens_are_fetched_with_the_clients_credentials_and_used_again(cluster,
     request.addfinalizer(server.shutdown)
     url = f"http://{LOOPBACK}:{server.server_port}/token"
     settings = {"broker": cluster.sasl_address, "oauth_url": url, "oauth_scope": "kafka", "username": "client"}
+    settings["sasl_mechanism"] = "OAUTHBEARER"
 
     asyncio.run(ensure_topics(Kafka(**settings, password=PASSWORD), [uuid.uuid4().hex]))
     assert forms == [b"grant_type=client_credentials&scope=kafka"]
