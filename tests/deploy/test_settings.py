@@ -122,7 +122,9 @@ def test_the_image_is_built_from_files_that_exist_and_are_not_ignored(parse):
 @pytest.mark.parametrize("page", ["deployment", "operations", "dashboard", "events"])
 def test_the_docs_name_only_variables_that_exist(page):
     named = set(re.findall(r"KUGIRI_[A-Z_]+", (ROOT / f"docs/{page}.md").read_text()))
-    assert named - {"KUGIRI_TEST_BROKER", "KUGIRI_KAFKA_"} <= set().union(*map(variables_of, ["run", "dashboard", "poll"]))
+    assert named - {"KUGIRI_TEST_BROKER", "KUGIRI_KAFKA_"} <= set().union(
+        *map(variables_of, ["run", "dashboard", "poll"])
+    )
 
 
 def test_a_worker_writes_no_file_so_its_file_system_can_be_read_only(rig, tmp_path, monkeypatch):

@@ -1,17 +1,17 @@
 """The concept base: the model and the store, read and taught as one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from kugiri.arrays import Flags, Floats, Ints, edges, normalised
+from kugiri.arrays import Flags, Floats, Ints, normalised
 from kugiri.concepts.batch import Batch
 from kugiri.concepts.estimation import BatchReport, Estimation
 from kugiri.concepts.learned import LearnedVectors
-from kugiri.concepts.lessons import Material, learnable_places, mark_posts
+from kugiri.concepts.lessons import Material, learnable_places, mark_posts, sentence_sums
 from kugiri.concepts.lexicon import Concepts, Lexicon
 from kugiri.concepts.projection import corpus_evidence
 from kugiri.concepts.store import Lesson, Store
@@ -23,6 +23,8 @@ from kugiri.japanese.analysis import UNLISTED, Analysis
 from kugiri.model.model import Model
 from kugiri.options import Estimate
 from kugiri.posts.post import Post
+
+_ROWS_AT_ONCE = 512  # which stay in the processor's cache
 
 
 class UnknownWords(NamedTuple):
@@ -56,6 +58,9 @@ class ConceptBase:
         self._teach, self._centred = teach, centred
         self._learned = LearnedVectors(model)
         self._frequencies = StreamFrequencies(model)
+        # By row. The last is for UNLISTED.
+        self._is_context_word = np.append(model.context_scales > 0, False)
+        self._in_corpus = np.append(model.scales > 0, False)
 
     def unknown(self, analysis: Analysis) -> UnknownWords:
         at = learnable_places(analysis, self.model.known)
@@ -89,7 +94,7 @@ class ConceptBase:
             self._withdraw([post for post in posts if not post.text])
             return Evidence(analysis, lexicon, projected, np.arange(lexicon.known, len(projected)), [], None)
         places = learnable_places(analysis, self.model.known)
-        projectable = self._projectable(analysis, lexicon, places)
+        projectable = self._projectable(analysis, places)
         projected[lexicon.ids[places[projectable]]] = True
         material = Material(analysis, lexicon, posts, places, projectable)
         records = self._teach_and_read(material) if self._teach else self._read(material)
@@ -99,7 +104,9 @@ class ConceptBase:
         """The look-up stage: the model's vectors, and for other words the projection of their records."""
         lexicon, stream, known = evidence.lexicon, evidence.stream, evidence.lexicon.known
         vectors = np.zeros((len(lexicon.words), self.model.dimensions), np.float32)
-        vectors[:known] = self.model.vectors(lexicon.rows[:known])
+        for at in range(0, known, _ROWS_AT_ONCE):
+            part = slice(at, min(at + _ROWS_AT_ONCE, known))
+            vectors[part] = self.model.vectors(lexicon.rows[part])
         if stream is not None:
             drift = self._frequencies.drift(stream) if self._centred else None
             vectors[evidence.ids] = self._learned.of(lexicon.words[evidence.ids].tolist(), evidence.records, drift)
@@ -109,26 +116,24 @@ class ConceptBase:
 
     def complete(
         self, batches: Sequence[Batch], posts: Sequence[Post], evidence: Evidence, concepts: Concepts
-    ) -> list[BatchReport]:
+    ) -> Iterator[BatchReport]:
         """Fills in `concepts`, and teaches the store, the vectors of the batches' words that projection left out.
 
-        `posts` are all those of the analysis.
+        `posts` are all those of the analysis. The batches' reports are made only as they are asked for.
         """
         estimation = Estimation(evidence.analysis, evidence.lexicon, concepts.vectors, evidence.ids, evidence.projected)
-        reports = [estimation.finish(batch, by_variance=self._estimate in ("hybrid", "variance")) for batch in batches]
+        finished = [estimation.finish(batch, by_variance=self._estimate in ("hybrid", "variance")) for batch in batches]
         if self._teach and (records := estimation.provisional_records(self.model.name, posts)):
             self.store.learn(Lesson(words=list(records), contexts=list(records.values()), uses=[1] * len(records)))
-        return reports
+        return (estimation.report(*each) for each in zip(batches, finished, strict=True))
 
-    def _projectable(self, analysis: Analysis, lexicon: Lexicon, places: Ints) -> Flags:
+    def _projectable(self, analysis: Analysis, places: Ints) -> Flags:
         """For the word at each place: would its sentence, or the corpus, give it a projection?"""
         if self._estimate == "variance":
             return np.zeros(len(places), np.bool_)
-        listed = lexicon.rows != UNLISTED
-        context_words = edges((listed & (self.model.context_scales[lexicon.rows] > 0)).take(lexicon.ids))
-        has_context = np.diff(context_words[analysis.sentence_edges]) > 0
-        in_corpus: Flags = listed & (self.model.scales[lexicon.rows] > 0)
-        return has_context[analysis.sentence_of_word[places]] | in_corpus[lexicon.ids[places]]
+        has_context = sentence_sums(analysis, self._is_context_word.take(analysis.rows)) > 0
+        found: Flags = has_context[analysis.sentence_of_word[places]] | self._in_corpus[analysis.rows[places]]
+        return found
 
     def _teach_and_read(self, material: Material) -> list[bytes]:
         while True:  # again only if another worker has just learned one of these texts

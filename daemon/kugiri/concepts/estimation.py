@@ -36,30 +36,32 @@ class Estimation:
         self._id_of = dict(zip(lexicon.words[learnable].tolist(), learnable.tolist(), strict=True))
         self._estimated: dict[int, int] = {}  # for each word that got a vector here, a place where it is used
 
-    def finish(self, batch: Batch, *, by_variance: bool) -> BatchReport:
+    def finish(self, batch: Batch, *, by_variance: bool) -> int:
+        """Gives how many of its words got their vector here."""
+        unknown = self._ids_of(batch)
+        left = ~(self._has_vector[unknown] | self._projected[unknown])
+        if not (by_variance and left.any()):
+            return 0
         start, stop = self._analysis.sentence_edges[[batch.first, batch.stop]].tolist()
-        ids = self._lexicon.ids[start:stop]
-        unknown = ints(list(map(self._id_of.__getitem__, batch.words)))
-        projected = self._projected[unknown]
-        left = ~(self._has_vector[unknown] | projected)
-        if by_variance and left.any():
-            sizes = self._analysis.word_counts[batch.first : batch.stop]
-            estimates = estimate_by_variance(ids, sizes, self._vectors, self._has_vector, unknown)[left]
-            if estimates.any():
-                self._vectors[unknown[left]], self._has_vector[unknown[left]] = estimates, True
-                self._estimated |= {word: start + int(np.argmax(ids == word)) for word in unknown[left].tolist()}
+        ids, sizes = self._lexicon.ids[start:stop], self._analysis.word_counts[batch.first : batch.stop]
+        estimates = estimate_by_variance(ids, sizes, self._vectors, self._has_vector, unknown)[left]
+        if not estimates.any():
+            return 0
+        self._vectors[unknown[left]], self._has_vector[unknown[left]] = estimates, True
+        self._estimated |= {word: start + int(np.argmax(ids == word)) for word in unknown[left].tolist()}
+        return len(estimates)
+
+    def report(self, batch: Batch, by_variance: int) -> BatchReport:
+        ids = self._lexicon.ids[slice(*self._analysis.sentence_edges[[batch.first, batch.stop]])]
         is_unknown = np.zeros(len(self._vectors), np.bool_)
-        is_unknown[unknown] = True
+        is_unknown[self._ids_of(batch)] = True
         return BatchReport(
             batch.reason,
             sentences=batch.stop - batch.first,
             tokens=len(ids),
             unknown_tokens=int(np.count_nonzero(is_unknown.take(ids))),
-            unknown_words=len(unknown),
-            learned={
-                "projection": int(np.count_nonzero(projected)),
-                "variance": int(np.count_nonzero(self._has_vector[unknown[left]])),
-            },
+            unknown_words=len(batch.words),
+            learned={"projection": int(np.count_nonzero(self._projected & is_unknown)), "variance": by_variance},
         )
 
     def provisional_records(self, model_name: str, posts: Sequence[Post]) -> dict[str, bytes]:
@@ -75,3 +77,6 @@ class Estimation:
                     model_name, self._vectors[word], tag_of(posts[number].id), lexicon.hashes[nearby]
                 )
         return records
+
+    def _ids_of(self, batch: Batch) -> Ints:
+        return ints(list(map(self._id_of.__getitem__, batch.words)))

@@ -21,7 +21,7 @@ from kugiri.japanese.analysis import UNLISTED
 from kugiri.model.model import Model
 
 CACHED_WORDS = 14_000
-_WORDS_AT_ONCE = 2_000
+_WORDS_AT_ONCE = 1_500
 
 
 class LearnedVectors:
@@ -79,16 +79,18 @@ class LearnedVectors:
                 unread.append(record[:CONTEXT_BYTES] if record[:4] == PROVISIONAL else record)
         if restarted:
             own_rows = ints(list(map(model.rows.get, own_words, repeat(UNLISTED))))
-            self._sums[restarted, :-1], self._sums[restarted, -1] = corpus_evidence(model, own_rows), 0
+            starts = np.zeros((len(restarted), model.dimensions + 1), np.float32)
+            starts[:, :-1] = corpus_evidence(model, own_rows)
+            self._sums[np.array(restarted)] = starts
         if changed:
-            self._sums[changed] += self._project(unread)
+            self._sums[np.array(changed)] += self._project(unread)
 
     def _project(self, runs: list[bytes]) -> Floats:
         """For each run of contexts: h·P, and then how many words they hold beside the learned one."""
         hashes = as_contexts(b"".join(runs))[:, WORDS]
         contexts = ints(list(map(len, runs))) // CONTEXT_BYTES
         present = hashes != 0
-        sizes = np.add.reduceat(present.sum(axis=1), np.cumsum(contexts) - contexts)
+        sizes = np.add.reduceat(present.sum(axis=1), contexts.cumsum() - contexts)
         sums = np.empty((len(runs), self._model.dimensions + 1), np.float32)
         sums[:, :-1] = project(self._model, self._context_words.rows(hashes[present]), sizes)
         sums[:, -1] = sizes - contexts

@@ -33,7 +33,7 @@ def text_digest(text: str) -> bytes:
 
 def learnable_places(analysis: Analysis, known: int) -> Ints:
     """Where the analysis has a word beyond the model's `known` ones, up to WORDS_A_POST distinct ones in each post."""
-    places = np.flatnonzero((analysis.rows == UNLISTED) | (analysis.rows >= known))
+    (places,) = ((analysis.rows == UNLISTED) | (analysis.rows >= known)).nonzero()
     if len(places) <= WORDS_A_POST:
         return places
     post_edges = np.searchsorted(places, analysis.sentence_edges[analysis.post_edges])
@@ -44,6 +44,11 @@ def learnable_places(analysis: Analysis, known: int) -> Ints:
         words = zip(analysis.rows[places[own]].tolist(), analysis.unlisted[places[own]].tolist(), strict=True)
         kept[own] = [numbers.setdefault(word, len(numbers)) < WORDS_A_POST for word in words]
     return places[kept]
+
+
+def sentence_sums(analysis: Analysis, of_words: Ints | Flags) -> Ints:
+    totals = edges(of_words).take(analysis.sentence_edges)
+    return totals[1:] - totals[:-1]
 
 
 def word_counts(ids: Ints, posts: Ints, size: int) -> Ints:
@@ -70,12 +75,12 @@ class Material:
     def __init__(self, analysis: Analysis, lexicon: Lexicon, posts: Sequence[Post], places: Ints, projectable: Flags):
         """`places` are the learnable ones, and `projectable` says which of them have a context worth keeping."""
         self._analysis, self._lexicon = analysis, lexicon
-        order = np.argsort(lexicon.ids[places], kind="stable")
+        order = lexicon.ids[places].argsort(kind="stable")
         self._places, self._projectable = places[order], projectable[order]
         ids = lexicon.ids[self._places]
         opens = firsts(ids)
         self.ids: Ints = ids[opens]  # of the words that it can teach, in the order of a lesson's lists
-        self._word_of_place = np.cumsum(opens) - 1
+        self._word_of_place = opens.cumsum() - 1
         self.tags = [tag_of(post.id) for post in posts]
         self.digests = [text_digest(text) for text in analysis.texts[: len(posts)]]
         # A post that names no source is its own. The hash is never NO_SOURCE.
@@ -94,7 +99,7 @@ class Material:
         word_in_post = word * len(self._analysis) + self._analysis.post_of_sentence[sentences]
         uses = np.bincount(word[firsts(word_in_post)], minlength=len(self.ids))
 
-        chosen = np.flatnonzero(firsts(word * len(teaches) + sentences) & self._projectable[taught])
+        (chosen,) = (firsts(word * len(teaches) + sentences) & self._projectable[taught]).nonzero()
         chosen = chosen[ranks(word_in_post[chosen]) < CONTEXTS_A_POST]
         rows = self._contexts(places[chosen], sentences[chosen]).tobytes()
         ends = edges(np.bincount(word[chosen], minlength=len(self.ids))) * CONTEXT_BYTES
@@ -126,16 +131,17 @@ class Material:
     def _count_changes(self, unseen: Flags) -> bytes:
         """For the unseen sentences, each once."""
         analysis, lexicon = self._analysis, self._lexicon
-        post_starts = analysis.sentence_edges[analysis.post_edges[analysis.post_of_sentence]]
-        early = analysis.sentence_edges[1:] - post_starts <= COUNTED_A_POST
-        candidates = np.flatnonzero(unseen & early & (analysis.word_counts > 0))
-        candidates = candidates[np.argsort(self._fingerprints[candidates], kind="stable")]
+        if len(analysis.rows) > COUNTED_A_POST:
+            post_starts = analysis.sentence_edges[analysis.post_edges[analysis.post_of_sentence]]
+            unseen = unseen & (analysis.sentence_edges[1:] - post_starts <= COUNTED_A_POST)
+        (candidates,) = (unseen & (analysis.word_counts > 0)).nonzero()
+        candidates = candidates[self._fingerprints[candidates].argsort(kind="stable")]
         candidates = candidates[firsts(self._fingerprints[candidates])]
         counted = np.zeros(len(unseen), np.bool_)
         counted[candidates] = True
-        posts = np.repeat(analysis.post_of_sentence, analysis.word_counts * counted)
-        counts = word_counts(lexicon.ids[np.repeat(counted, analysis.word_counts)], posts, len(lexicon.words))
-        used = np.flatnonzero(counts)
+        posts = analysis.post_of_sentence.repeat(analysis.word_counts * counted)
+        counts = word_counts(lexicon.ids[counted.repeat(analysis.word_counts)], posts, len(lexicon.words))
+        (used,) = counts.nonzero()
         return count_changes(self._fingerprints[candidates], lexicon.hashes[used], counts[used])
 
 
@@ -143,7 +149,8 @@ def _sentence_fingerprints(analysis: Analysis, lexicon: Lexicon) -> Ints:
     """By the known words where there are any, so that spam is not made new by a counter or a random token."""
     mixed = (lexicon.hashes + 1) * np.int64(0x5851F42D4C957F2D)
     mixed = (mixed ^ (mixed >> 29)) * np.int64(0x2545F4914F6CDD1D)
-    of_all = np.diff(edges(mixed.take(lexicon.ids))[analysis.sentence_edges])
-    mixed[lexicon.known :] = 0
-    of_known = np.diff(edges(mixed.take(lexicon.ids))[analysis.sentence_edges])
-    return np.where(of_known != 0, of_known, of_all)
+    known = np.where(np.arange(len(mixed)) < lexicon.known, mixed, 0)
+    fingerprints = sentence_sums(analysis, known.take(lexicon.ids))
+    if ((fingerprints == 0) & (analysis.word_counts > 0)).any():
+        return np.where(fingerprints != 0, fingerprints, sentence_sums(analysis, mixed.take(lexicon.ids)))
+    return fingerprints

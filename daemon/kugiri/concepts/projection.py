@@ -3,25 +3,29 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kugiri.arrays import Floats, Ints, edges, renumbered, weighted_sums
+from kugiri.arrays import Floats, Ints, edges, owners, renumbered, weighted_sums
 from kugiri.japanese.analysis import UNLISTED
 from kugiri.model.model import Model
 
-_FEW_WORDS = 1_500  # so few are read from the table one by one, which is quicker than finding the distinct ones
+_DENSE_CELLS = 30_000  # up to here, as for a single post, a plain product is done before a sparse one is set up
 _PREFIX_BITS = 18
 
 
 def project(model: Model, rows: Ints, sizes: Ints) -> Floats:
     """h·P, unnormalised, for each run of words. `rows` are the model's, or negative for a word that it lacks."""
     scales, used = np.where(rows >= 0, model.context_scales[rows], 0), model.context_rows[rows]
-    used, columns = (used, np.arange(len(used))) if len(used) < _FEW_WORDS else renumbered(used, len(model.table))
+    if len(rows) * len(sizes) <= _DENSE_CELLS:
+        weights = np.zeros((len(sizes), len(rows)), np.float32)
+        weights[owners(sizes), np.arange(len(rows))] = scales
+        return weights @ model.table.take(used, axis=0).astype(np.float32)
+    used, columns = renumbered(used, len(model.table))
     return weighted_sums(model.table.take(used, axis=0).astype(np.float32), columns, scales, edges(sizes))
 
 
 def corpus_evidence(model: Model, rows: Ints) -> Floats:
     """Y[w]·P for the model's rarer words, and zero for a word that it lacks."""
-    evidence = np.zeros((len(rows), model.dimensions), np.float32)
-    evidence[rows >= 0] = model.vectors(rows[rows >= 0])
+    evidence = model.vectors(rows)
+    evidence[rows < 0] = 0
     return evidence
 
 
@@ -39,6 +43,6 @@ class ContextWords:
 
     def rows(self, hashes: NDArray[np.uint32]) -> Ints:
         places = self._starts.take(hashes >> (32 - _PREFIX_BITS))
-        further = np.flatnonzero(self._hashes.take(places) < hashes)
-        places[further] = np.searchsorted(self._hashes, hashes[further])
+        further = (self._hashes.take(places) < hashes).nonzero()
+        places[further] = self._hashes.searchsorted(hashes[further])
         return np.where(self._hashes.take(places) == hashes, self._rows.take(places), UNLISTED)

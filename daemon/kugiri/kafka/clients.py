@@ -134,12 +134,13 @@ class Kafka:
             raise
         except (ValueError, KeyError) as error:  # how aiokafka ends a SCRAM exchange that goes wrong
             raise KafkaError("the sign-in failed") from error
-        if settings["sasl_oauth_token_provider"]:
-            try:
-                await read_cluster(line, [])  # aiokafka overlooks a refused token, which shows at the next request
-            except KafkaConnectionError:
-                raise AuthenticationFailedError("the broker refused the token") from None
-        return line
+        if not settings["sasl_oauth_token_provider"]:
+            return line
+        with contextlib.suppress(KafkaConnectionError):  # aiokafka overlooks a refused token, until the next request
+            if (await read_cluster(line, [])).brokers:
+                return line
+        line.close()
+        raise AuthenticationFailedError("the broker refused the token")
 
     def _token_provider(self) -> TokenFile | ClientCredentials | None:
         if self.oauth_url:

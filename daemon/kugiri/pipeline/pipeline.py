@@ -113,9 +113,11 @@ class Pipeline:
     def _learn_and_look_up(self, batched: Batched) -> Prepared | None:
         evidence = self.base.learn(batched.analysis, batched.posts)
         concepts = self.base.look_up(evidence)
-        for report in self.base.complete(batched.batches, batched.posts + batched.waiting, evidence, concepts):
-            if self._on_batch and report.sentences:
-                self._on_batch(report)
+        reports = self.base.complete(batched.batches, batched.posts + batched.waiting, evidence, concepts)
+        if self._on_batch:
+            for report in reports:
+                if report.sentences:
+                    self._on_batch(report)
         if not batched.posts:
             return None
         return Prepared(

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
+import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.connection import parse_url
@@ -21,7 +22,9 @@ class RedisConnection:
     """It connects when first used, and afresh after any failure, since the primary may be elsewhere by then."""
 
     def __init__(self, url: str) -> None:
-        self._url, self._client = url, None
+        self._url = url
+        self._client: Any = None
+        self._line: Any = None  # one of the client's connections, kept for `call`
         self._settings: dict[str, Any] = {
             "protocol": 2,
             "socket_timeout": TIMEOUT_SECONDS,
@@ -48,10 +51,21 @@ class RedisConnection:
             self._client = self._client or self._connect()
             yield self._client
         except (redis.RedisError, RedisClusterException, OSError) as error:
-            client, self._client = self._client, None
+            client, self._client, self._line = self._client, None, None
             if client:
                 client.close()
             raise self._explained(error) from None
+
+    def call(self, *command: bytes | str | float) -> Any:
+        """Inside `client`, as its execute_command, whose own work costs more than a post's share of the script."""
+        if isinstance(self._client, redis.RedisCluster):
+            return self._client.execute_command(*command)
+        self._line = self._line or self._client.connection_pool.get_connection()
+        packed = hiredis.pack_command(command)
+        try:
+            return self._exchange(packed)
+        except redis.ConnectionError:  # a restarted server has closed it
+            return self._exchange(packed)
 
     def evicting_policy(self) -> str | None:
         """The maxmemory-policy, if it lets Redis drop keys that have no expiry, such as ours."""
@@ -64,6 +78,14 @@ class RedisConnection:
         with self.client() as client, suppress(redis.ResponseError):
             return dict(client.info("memory"))
         return {}
+
+    def _exchange(self, packed: bytes) -> Any:
+        try:
+            self._line.send_packed_command([packed])
+            return self._line.read_response()
+        except BaseException:
+            self._line.disconnect()  # or its answer could be taken for the next command's
+            raise
 
     def _connect(self) -> Any:
         client = self._plain_client()

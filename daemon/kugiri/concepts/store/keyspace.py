@@ -68,11 +68,11 @@ class Keyspace:
     def run(self, operation: str, *arguments: bytes | str | float, more_keys: Sequence[str] = ()) -> Any:
         """Calls one of base.lua's operations."""
         rest = len(self.keys) + len(more_keys), *self._key_names, *more_keys, operation, *arguments
-        with self.connection.client() as client:
+        with self.connection.client():
             try:
-                found, self.epoch, answer = client.execute_command("EVALSHA", _SCRIPT_HASH, *rest)
+                found, self.epoch, answer = self.connection.call("EVALSHA", _SCRIPT_HASH, *rest)
             except NoScriptError:
-                found, self.epoch, answer = client.execute_command("EVAL", _SCRIPT, *rest)
+                found, self.epoch, answer = self.connection.call("EVAL", _SCRIPT, *rest)
         if found != b"%d" % FORMAT:
             raise FormatError(
                 f"the concept base in {self.connection.name} has format {found.decode(errors='replace')[:20]!r}, "

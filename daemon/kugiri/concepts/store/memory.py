@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from kugiri.concepts.store.contract import BLANK, ESTABLISHED_SHARE, PROBATION, Lesson, PostMark, StoreStats
 from kugiri.concepts.store.counts import WordCounts
-from kugiri.concepts.store.records import PROVISIONAL, extended, without_post
+from kugiri.concepts.store.records import CONTEXT_BYTES, PROVISIONAL, extended, without_post
 
 Value = TypeVar("Value")
 
@@ -75,7 +75,7 @@ class MemoryStore:
         for word, contexts, uses in zip(lesson.words, lesson.contexts, lesson.uses, strict=True):
             if word not in records:
                 if contexts:
-                    records[word] = extended(b"", contexts)
+                    records[word] = contexts if len(contexts) == CONTEXT_BYTES else extended(b"", contexts)
                     if uses > 1:
                         established[word] = clock + math.log(uses)
                     else:

@@ -76,8 +76,8 @@ def extended(record: bytes, contexts: bytes) -> bytes:
     """The record after it has been offered these contexts, in order. `extended` in base.lua must agree."""
     if not contexts or contexts.startswith(PROVISIONAL):
         return record or contexts
-    if record.startswith(PROVISIONAL):
-        record = b""
+    if not record or record.startswith(PROVISIONAL):
+        record, contexts = contexts[:CONTEXT_BYTES], contexts[CONTEXT_BYTES:]
     for at in range(0, len(contexts), CONTEXT_BYTES):
         if (contexts[at] & _PASSED_OVER and len(record) == _FULL_BYTES) or record.find(contexts[at : at + 4]) >= 0:
             continue
