@@ -84,7 +84,14 @@ def test_import_does_not_overwrite_a_base_unless_told_to(redis_url):
     assert open_store(redis_url, 1).holds([DISH, *invented(1, 9)]) == [True, False]
 
 
-@pytest.mark.parametrize("resave", [bytes, lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n")])
+@pytest.mark.parametrize(
+    "resave",
+    [
+        bytes,
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n\r\n"),
+        lambda data: data.decode().encode("utf-16"),
+    ],
+)
 def test_an_export_of_format_1_still_opens(redis_url, resave):
     assert base(redis_url, "import", input=resave((FIXTURES / "export-format-1.jsonl").read_bytes())).exit_code == 0
     assert_knows_the_posts(redis_url)

@@ -33,7 +33,7 @@ def text_digest(text: str) -> bytes:
 
 def learnable_places(analysis: Analysis, known: int) -> Ints:
     """Where the analysis has a word beyond the model's `known` ones, up to WORDS_A_POST distinct ones in each post."""
-    (places,) = ((analysis.rows == UNLISTED) | (analysis.rows >= known)).nonzero()
+    places: Ints = ((analysis.rows == UNLISTED) | (analysis.rows >= known)).nonzero()[0]
     if len(places) <= WORDS_A_POST:
         return places
     post_edges = np.searchsorted(places, analysis.sentence_edges[analysis.post_edges])

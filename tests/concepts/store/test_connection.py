@@ -77,25 +77,38 @@ def test_sentinel_leads_to_the_primary_before_and_after_a_failover(processes):
     assert "p@ss" not in str(refusal.value)
 
 
-def test_a_cluster_takes_an_import_and_learns_whichever_node_is_named(processes, redis_url):
-    def start_node():
-        bus = str(free_port())
-        settings = ["--cluster-enabled", "yes", "--cluster-config-file", f"{bus}.conf", "--cluster-port", bus]
-        return RedisServer(processes, *settings), bus
+def start_cluster(processes):
+    """Three primaries, of which the first has the base's slot, and then a replica of that one."""
+    buses = [str(free_port()) for _ in range(4)]
+    settings = ["--cluster-enabled", "yes", "--cluster-node-timeout", "2000", *QUICK_SYNC]
+    nodes = [
+        RedisServer(
+            processes, *settings, "--cluster-port", bus, "--cluster-config-file", bus, "--dbfilename", f"{bus}.rdb"
+        )
+        for bus in buses
+    ]
+    for node, slots in zip(nodes, [(2, 16383), (0, 0), (1, 1)], strict=False):
+        node.client.execute_command("CLUSTER ADDSLOTSRANGE", *slots)
+    for node in nodes[1:]:
+        node.client.execute_command("CLUSTER MEET", LOOPBACK, nodes[0].port, buses[0])
+    wait_until(lambda: all(node.client.cluster("info")["cluster_state"] == "ok" for node in nodes))
+    nodes[3].client.execute_command("CLUSTER REPLICATE", nodes[0].client.execute_command("CLUSTER MYID"))
+    return nodes
 
-    (low, _), (high, bus) = start_node(), start_node()
-    low.client.execute_command("CLUSTER ADDSLOTSRANGE", 0, 8191)
-    high.client.execute_command("CLUSTER ADDSLOTSRANGE", 8192, 16383)
-    low.client.execute_command("CLUSTER MEET", LOOPBACK, high.port, bus)
-    wait_until(lambda: all(node.client.cluster("info")["cluster_state"] == "ok" for node in (low, high)))
+
+def test_a_cluster_takes_an_import_and_outlives_the_node_that_was_named(processes, redis_url):
+    primary, other, _, replica = start_cluster(processes)
     Segmenter(redis=redis_url).segment(FIRST)
     export_base(redis_url, backup := io.BytesIO())
+    assert import_base(other.url, io.BytesIO(backup.getvalue()), replace=False) == 1
+    assert open_store(other.url, 1).stats().bytes > 0
 
-    assert import_base(low.url, io.BytesIO(backup.getvalue()), replace=False) == 1
-    for node, new_words in [(low, WORDS[1:]), (high, [])]:
-        assert Segmenter(redis=node.url).segment(FIRST + SECOND).new_words == new_words
-        assert open_store(node.url, 1).stats().bytes > 0
-        assert export_base(node.url, io.BytesIO()) == 2
+    segmenter = Segmenter(redis=primary.url)
+    assert segmenter.segment(FIRST).new_words == []
+    wait_until(lambda: replica.client.info("replication")["master_link_status"] == "up" and replica.client.dbsize())
+    primary.kill()
+    wait_until(lambda: learns(segmenter, SECOND))
+    assert export_base(other.url, io.BytesIO()) == 2
 
 
 def test_it_needs_none_of_the_commands_that_managed_services_disable(processes):

@@ -4,7 +4,7 @@ import math
 import zlib
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, BinaryIO
 
 import msgspec
 
@@ -16,8 +16,8 @@ from kugiri.concepts.store.keyspace import LEDGERS, Keyspace
 from kugiri.concepts.store.lines import Counts, End, Header, Ledger, Line, Word, inflated
 from kugiri.concepts.store.records import is_well_formed
 from kugiri.errors import FormatError, KugiriError
+from kugiri.posts.reading.lines import read_lines
 
-_LONGEST_LINE = 16 << 20
 _LINES = {1: format_1.LINES, 2: Header | Word | Ledger | Counts | End}
 
 
@@ -35,7 +35,7 @@ def export_base(url: str, out: IO[bytes]) -> int:
     return words
 
 
-def import_base(url: str, source: IO[bytes], *, replace: bool) -> int:
+def import_base(url: str, source: BinaryIO, *, replace: bool) -> int:
     """Returns the number of words. The base changes in one step, and only if the whole file is sound."""
     base = Keyspace(RedisConnection(url))
     name = base.connection.name
@@ -47,10 +47,9 @@ def import_base(url: str, source: IO[bytes], *, replace: bool) -> int:
     return int(base.run("summary")[0])
 
 
-def read_export(source: IO[bytes]) -> Iterator[Line]:
+def read_export(source: BinaryIO) -> Iterator[Line]:
     """Its lines in today's format, without the last. Raises FormatError as soon as one is not sound."""
-    data = (line.removeprefix(b"\xef\xbb\xbf") for line in iter(lambda: source.readline(_LONGEST_LINE), b""))
-    texts = (text for text in data if text.strip())
+    texts = (text for text in read_lines(source, "application/json; charset=utf-8") if text.strip())
     number = 1
 
     def decoded(format: int) -> Iterator[Line]:
@@ -68,7 +67,7 @@ def read_export(source: IO[bytes]) -> Iterator[Line]:
         raise FormatError("the export is damaged: it ends early")
 
     try:
-        header = msgspec.json.decode(next(texts, b""), type=Header)
+        header = msgspec.json.decode(next(texts, ""), type=Header)
         lines = BASE_FORMAT.upgraded(chain([header], decoded(header.format)), header.format, "the export")
         yield from map(_checked, lines)
     except (ValueError, zlib.error, RecursionError) as error:

@@ -51,14 +51,14 @@ class RedisConnection:
             self._client = self._client or self._connect()
             yield self._client
         except (redis.RedisError, RedisClusterException, OSError) as error:
-            client, self._client, self._line = self._client, None, None
-            if client:
-                client.close()
+            if self._client and not self._is_cluster:  # whose client knows other nodes, should the named one be dead
+                self._client.close()
+                self._client = self._line = None
             raise self._explained(error) from None
 
-    def call(self, *command: bytes | str | float) -> Any:
+    def call(self, *command: Any) -> Any:
         """Inside `client`, as its execute_command, whose own work costs more than a post's share of the script."""
-        if isinstance(self._client, redis.RedisCluster):
+        if self._is_cluster:
             return self._client.execute_command(*command)
         self._line = self._line or self._client.connection_pool.get_connection()
         packed = hiredis.pack_command(command)
@@ -78,6 +78,10 @@ class RedisConnection:
         with self.client() as client, suppress(redis.ResponseError):
             return dict(client.info("memory"))
         return {}
+
+    @property
+    def _is_cluster(self) -> bool:
+        return isinstance(self._client, redis.RedisCluster)
 
     def _exchange(self, packed: bytes) -> Any:
         try:

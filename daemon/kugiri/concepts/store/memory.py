@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import OrderedDict
 from collections.abc import Sequence
 from itertools import islice, repeat
 from typing import TypeVar
@@ -20,7 +21,7 @@ class MemoryStore:
         self.counts = WordCounts()
         self._max_words = max_words
         self._records: dict[str, bytes] = {}
-        self._on_probation: dict[str, float] = {}  # worths; the oldest word comes first, and is the least worthy
+        self._on_probation: OrderedDict[str, float] = OrderedDict()  # worths; the first is the oldest and the least
         self._established: dict[str, float] = {}
         self._clock = 0.0
         self._teachers: dict[bytes, bytes] = {}  # for each learned text's digest, the tag of the post that taught it
