@@ -39,7 +39,7 @@ def subjects(
     post_format: PostFormat,
     jobs: int | None,
 ) -> None:
-    """List the stories that several posts share: the rising ones, and then the largest.
+    """List the stories that several posts share: the rising ones, and then the largest of late.
 
     It reads files of posts or of events, - (standard input), or the latest 20,000 passages of --history.
     """

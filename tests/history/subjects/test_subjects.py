@@ -72,3 +72,9 @@ def test_the_second_topics_of_one_diary_make_a_subject():
 def test_what_one_source_repeats_inside_its_posts_is_no_subject():
     rules = "応募フォームに住所と氏名を記入してください。当選の発表は賞品の発送をもって代えます。締め切りは{}日です。"
     assert subjects_of(diary(*map(rules.format, (3, 10, 17)))) == []
+
+
+def test_a_recent_subject_comes_before_a_larger_one_of_long_ago():
+    told = [(text, "2025-09-01") for text in TYPHOON] + [(text, "2026-09-01") for text in SHOGI]
+    subjects = subjects_of({"text": text, "published_at": day, "source": "paper"} for text, day in told)
+    assert [len(subject.post_ids) for subject in subjects] == [2, 3]

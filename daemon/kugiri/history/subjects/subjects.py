@@ -24,6 +24,7 @@ from kugiri.history.vocabulary import Vocabulary
 
 DEFAULT_PASSAGES = 20_000
 TEMPLATE_OVERLAP = 0.35
+HALF_ATTENTION_DAYS = 7
 _COMPARED_PASSAGES, _COMPARED_CHARS = 5, 1_000
 
 
@@ -42,7 +43,7 @@ class Subject(Struct, kw_only=True):
 
 
 def find_subjects(database: Database, vocabulary: Vocabulary, scope: Scope, passages: int | None) -> list[Subject]:
-    """Among the last `passages` to be published. Rising subjects come first, and then the largest."""
+    """Among the last `passages` to be published. Rising subjects come first, and then the largest of late."""
     with database.transaction() as db:
         numbers = latest_passages(db, scope, passages)[::-1]
         stored = read_bags(db, numbers, FIRST_CODE)  # codes and words
@@ -61,7 +62,7 @@ def find_subjects(database: Database, vocabulary: Vocabulary, scope: Scope, pass
     stories = [each for each in members if _is_story(list(each.values()))]
     uses = Counter(word for each in stories for word in {word for one in each.values() for word in one.keywords})
     subjects = [_subject(list(each.values()), rows[list(each)], uses, periods) for each in stories]
-    return sorted(subjects, key=lambda subject: (-subject.rise, -len(subject.post_ids), -_last_day(subject)))
+    return sorted(subjects, key=lambda subject: (-subject.rise, -_attention(subject, periods.recent[1])))
 
 
 def _is_story(excerpts: Sequence[Excerpt]) -> bool:
@@ -101,5 +102,8 @@ def _publisher(post: Excerpt) -> str:
     return post.post_id
 
 
-def _last_day(subject: Subject) -> int:
-    return max(subject.posts_by_day, default=date.min).toordinal()
+def _attention(subject: Subject, last_day: date) -> float:
+    """Its posts, each counting for less with its age. One with no date counts in full."""
+    ages = [(max((last_day - day).days, 0), posts) for day, posts in subject.posts_by_day.items()]
+    undated = len(subject.post_ids) - sum(posts for _, posts in ages)
+    return undated + sum(posts / (1 + age / HALF_ATTENTION_DAYS) for age, posts in ages)
