@@ -31,6 +31,11 @@ QUERIES = [
     *("節電", "写真の撮り方", "地震への備え", "iPhone", "話題"),
 ]
 _SENT_AT_ONCE = 500
+# In a process of its own: this one has analysed the posts before, and remembers their phrases.
+_FILL = """
+import sys, kugiri, kugiri.history.event_files as files
+kugiri.History(sys.argv[2]).add(map(files.parse_event, open(sys.argv[1], "rb")))
+"""
 
 
 def copies(events: Sequence[Event]) -> Iterator[Event]:
@@ -59,7 +64,7 @@ def at_size(events: Sequence[Event], folder: Path, broker: str) -> dict[str, str
 
     with History(path) as history:
         return {
-            "filling a history's file with events": share(lambda: cpu_seconds(lambda: history.add(events))),
+            "filling a history's file with events": share(lambda: run([sys.executable, "-c", _FILL, file, path]).cpu),
             "`subjects`, of all that it holds": share(lambda: cpu_seconds(lambda: history.subjects(passages=None))),
             "`kugiri search` in a file of events": share(lambda: run([*KUGIRI, "search", QUERIES[0], file]).cpu),
             "`kugiri watch` on Apache Kafka, ten queries": share(lambda: run(watch).cpu),
