@@ -120,7 +120,7 @@ class History:
     def subjects(
         self, *, source: Sources = (), since: Day = None, until: Day = None, passages: int | None = DEFAULT_PASSAGES
     ) -> list[Subject]:
-        """Rising subjects first, and then the largest of late. It groups the last `passages` to be published, or all."""
+        """Rising subjects first, and then the largest of late, among the last `passages` published, or all."""
         return find_subjects(self.database, self._vocabulary, Scope.of(source, since, until), passages)
 
     # The rest serves the consumers of the output topic.

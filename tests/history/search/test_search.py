@@ -144,3 +144,9 @@ def test_the_manuals_example_runs():
     manual = (Path(__file__).parents[3] / "docs" / "search.md").read_text(encoding="utf-8")
     [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     exec(example, {})  # which asserts its own results
+
+
+def test_an_item_of_a_digest_matches_but_ranks_after_a_whole_post():
+    history, item = History(), (OTHERS["tax"], [])
+    history.add([make_event("post", item), make_event("digest", *[DINNER, BASEBALL] * 20, item)])
+    assert [hit.post_id for hit in history.search("確定申告") if hit.match] == ["post", "digest"]

@@ -12,6 +12,7 @@ from kugiri.history.terms import FIRST_WORD, Uses
 
 MEANING_WEIGHT = 0.7
 LIKE_WORDING_WEIGHT, LIKE_MEANING_WEIGHT = 1.0, 0.5
+ASIDE_WEIGHT = 0.6  # the briefest aside ranks as a post would with this share of its score
 EXAMPLES, EXAMPLE_TERMS = 5, 20
 POSSIBLE_MATCH, SURE_MATCH = 0.35, 0.9  # direct scores
 POSSIBLE_ALERT = 0.45  # a watch has no later posts to compare with, so a poor one is more often the best so far
@@ -69,8 +70,9 @@ def likeness(profiles: Profiles, examples: Query) -> Doubles:
     return scores
 
 
-def final_scores(direct: Doubles, alike: Doubles, possible: float) -> tuple[Doubles, Flags]:
-    """With the matches: the passages that answer the query well, or fairly and nearly as well as the best do."""
+def find_matches(direct: Doubles, alike: Doubles, possible: float) -> Flags:
+    """The passages that answer the query well, or fairly and nearly as well as the best do."""
     scores = direct + alike
     near_the_best = scores >= MATCH_SHARE * np.sort(scores)[-EXAMPLES:].mean()
-    return scores, (direct >= SURE_MATCH) | ((direct >= possible) & near_the_best)
+    matches: Flags = (direct >= SURE_MATCH) | ((direct >= possible) & near_the_best)
+    return matches

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,15 @@ from kugiri.concepts.nearest import nearest
 from kugiri.errors import OptionError
 from kugiri.history.scope import Scope
 from kugiri.history.search.background import SAMPLED_PASSAGES, Background, LearnedVectorsOf, Profiles
-from kugiri.history.search.scores import POSSIBLE_ALERT, POSSIBLE_MATCH, Query, direct_scores, final_scores, likeness
+from kugiri.history.search.scores import (
+    ASIDE_WEIGHT,
+    POSSIBLE_ALERT,
+    POSSIBLE_MATCH,
+    Query,
+    direct_scores,
+    find_matches,
+    likeness,
+)
 from kugiri.history.store.postings import IndexReader
 from kugiri.history.store.reading import last_added, latest_passages, passages_spelling, read_bags
 from kugiri.history.terms import FIRST_CODE, find_uses
@@ -23,7 +32,11 @@ _BY_WORDS, _BY_OTHER_WORDS = 500, 250  # how many passages are read
 _OTHER_WORDS = 8  # each costs a look-up in every block
 _STALE_SHARE = 0.1  # of the background's sample
 
-Candidates = tuple[Ints, Profiles]  # passages' numbers, and their profiles
+
+class Candidates(NamedTuple):
+    numbers: Ints
+    weights: Doubles  # of their scores
+    profiles: Profiles
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,7 @@ class Searcher:
         count = max(count, _BY_WORDS)
         numbers = latest_passages(db, scope, count + 2 * _BY_OTHER_WORDS)
         if len(numbers) < count + 2 * _BY_OTHER_WORDS:
-            return _ranked(query, _profiles(db, numbers, background))
+            return _ranked(query, _read(db, numbers, background))
 
         by_words, by_meaning = index.best(query.terms, query.weights, count), self._by_near_words(index, query)
         likely = np.concatenate([by_words, by_meaning, numbers[: count - len(by_words)]])
@@ -65,9 +78,9 @@ class Searcher:
         def like(examples: Query) -> Candidates:
             heaviest = np.sort(np.argsort(-examples.weights * (examples.terms >= FIRST_CODE))[:_OTHER_WORDS])
             others = index.best(examples.terms[heaviest], examples.weights[heaviest], _BY_OTHER_WORDS)
-            return _profiles(db, np.setdiff1d(others, likely), background)
+            return _read(db, np.setdiff1d(others, likely), background)
 
-        return _ranked(query, _profiles(db, likely, background), like)
+        return _ranked(query, _read(db, likely, background), like)
 
     def rank_latest(
         self, db: sqlite3.Connection, texts: Iterable[str], asked: Ints, count: int
@@ -77,12 +90,12 @@ class Searcher:
         They are read once for all the queries, and not at all if none has a chance.
         """
         background, latest = self._current_background(db), None
-        _, own = _profiles(db, asked, background)
+        own = _read(db, asked, background).profiles
         for text in texts:
             if not (query := self._query(db, text)):
                 yield text, _spelled(db, text, Scope())
             elif (direct_scores(own, query) >= POSSIBLE_ALERT).any():
-                latest = latest or _profiles(db, np.append(last_added(db, count), asked), background)
+                latest = latest or _read(db, np.append(last_added(db, count), asked), background)
                 yield text, _ranked(query, latest, possible=POSSIBLE_ALERT)
 
     def having_words(self, db: sqlite3.Connection, text: str, scope: Scope) -> Ints:
@@ -116,13 +129,16 @@ def _ranked(
     find_more: Callable[[Query], Candidates] | None = None,
     possible: float = POSSIBLE_MATCH,
 ) -> Ranking:
-    if not len(candidates[0]):
-        return Ranking(candidates[0], np.zeros(0), np.zeros(0, np.bool_))
-    examples = Query.like_the_best(candidates[1], direct_scores(candidates[1], query))
+    if not len(candidates.numbers):
+        return Ranking(candidates.numbers, np.zeros(0), np.zeros(0, np.bool_))
+    profiles = candidates.profiles
+    examples = Query.like_the_best(profiles, direct_scores(profiles, query) * candidates.weights)
     parts = [candidates, find_more(examples)] if find_more else [candidates]
-    columns = [(numbers, direct_scores(each, query), likeness(each, examples)) for numbers, each in parts]
-    numbers, direct, alike = map(np.concatenate, zip(*columns, strict=True))
-    scores, matches = final_scores(direct, alike, possible)
+    columns = [
+        (numbers, weights, direct_scores(each, query), likeness(each, examples)) for numbers, weights, each in parts
+    ]
+    numbers, weights, direct, alike = map(np.concatenate, zip(*columns, strict=True))
+    scores, matches = (direct + alike) * weights, find_matches(direct, alike, possible)
     order = np.lexsort([-numbers, -scores])[: np.count_nonzero(scores > 0)]
     return Ranking(numbers[order], scores[order], matches[order])
 
@@ -132,6 +148,7 @@ def _spelled(db: sqlite3.Connection, text: str, scope: Scope) -> Ranking:
     return Ranking(numbers, np.ones(len(numbers)), np.ones(len(numbers), np.bool_))
 
 
-def _profiles(db: sqlite3.Connection, numbers: Ints, background: Background) -> Candidates:
+def _read(db: sqlite3.Connection, numbers: Ints, background: Background) -> Candidates:
     passages = read_bags(db, numbers)
-    return passages.numbers, background.profiles(passages.bags, "\t".join(passages.rare_words).split("\t"))
+    profiles = background.profiles(passages.bags, "\t".join(passages.rare_words).split("\t"))
+    return Candidates(passages.numbers, ASIDE_WEIGHT + (1 - ASIDE_WEIGHT) * passages.prominence, profiles)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import date
 
 import msgspec
+import numpy as np
 
-from kugiri.arrays import Ints, ints
+from kugiri.arrays import Doubles, Ints, ints
 from kugiri.history.bags import Bags
 from kugiri.history.event_files import decode_event
 from kugiri.history.passages import passage_text
@@ -21,7 +22,7 @@ class PassageBags:
 
     numbers: Ints
     posts: Ints
-    lengths: Ints
+    prominence: Doubles  # 1 for a post's opening and for half a post, and less for an aside
     bags: Bags
     rare_words: list[str]  # of each, with tabs between
 
@@ -77,7 +78,11 @@ def read_bags(db: sqlite3.Connection, numbers: Ints, least_term: int = 0) -> Pas
     query = f"SELECT number, post, end - start, bag, rare_words FROM passages WHERE number {AMONG} ORDER BY number"
     rows = db.execute(query, [listed(numbers.tolist())]).fetchall()
     found, posts, lengths, bags, rare_words = ([row[column] for row in rows] for column in range(5))
-    return PassageBags(ints(found), ints(posts), ints(lengths), Bags.unpacked(bags, least_term), rare_words)
+    query = f"SELECT post, min(number), max(sum(end - start), 1) FROM passages WHERE post {AMONG} GROUP BY post"
+    wholes = {post: (first, length) for post, first, length in db.execute(query, [listed(set(posts))])}
+    firsts, post_lengths = np.array([wholes[post] for post in posts], np.int64).reshape(-1, 2).T
+    prominence = np.where(firsts == ints(found), 1, np.minimum(2 * ints(lengths) / post_lengths, 1))
+    return PassageBags(ints(found), ints(posts), prominence, Bags.unpacked(bags, least_term), rare_words)
 
 
 def read_excerpts(db: sqlite3.Connection, numbers: Iterable[int]) -> dict[int, Excerpt]:

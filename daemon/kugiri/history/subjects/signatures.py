@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kugiri.arrays import Doubles, firsts, ranks
+from kugiri.arrays import ranks
 from kugiri.history.bags import unit_rows
 from kugiri.history.store.reading import PassageBags
 from kugiri.history.vocabulary import Vocabulary
@@ -27,12 +27,4 @@ def signatures(passages: PassageBags, vocabulary: Vocabulary) -> csr_array:
     order = np.argsort(bags.owners - weights / (weights.max(initial=0) + 1), kind="stable")
     best = order[ranks(bags.owners[order]) < TERMS]
     rows = unit_rows(csr_array((weights[best], (bags.owners[best], columns[best])), (bags.count, len(terms))))
-    return csr_array(rows.multiply(_prominence(passages).astype(np.float32)[:, None]))
-
-
-def _prominence(passages: PassageBags) -> Doubles:
-    """1 for a post's opening and for half a post, and less for an aside, which must be all the more alike to count."""
-    opens = firsts(passages.posts)
-    posts = np.cumsum(opens) - 1
-    shares = passages.lengths / np.maximum(np.bincount(posts, passages.lengths), 1)[posts]
-    return np.where(opens, 1, np.minimum(2 * shares, 1))
+    return csr_array(rows.multiply(passages.prominence.astype(np.float32)[:, None]))  # an aside must be more alike
