@@ -96,7 +96,7 @@ class RedisConnection:
         if self._parts.scheme.endswith("+sentinel"):
             return client
         try:
-            client.execute_command("CLUSTER KEYSLOT", "kugiri")  # only a cluster's node answers
+            client.execute_command("CLUSTER SLOTS")  # only a cluster's node answers
         except redis.ResponseError:
             return client
         client.close()
