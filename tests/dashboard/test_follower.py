@@ -1,11 +1,14 @@
+import asyncio
 import signal
 
 from kugiri import History
-from kugiri.dashboard.recorder import MEMORY_POSTS
+from kugiri.dashboard.follower import Follower
+from kugiri.dashboard.recorder import MEMORY_POSTS, Recorder
 from kugiri.demo.embedded.servers import embedded_broker
 from kugiri.kafka.messages import Outgoing
-from tests.support.dashboard import DINNER, Dashboard, dead_letter_headers, make_event
+from tests.support.dashboard import DINNER, Dashboard, Topics, dead_letter_headers, make_event, run_beside
 from tests.support.rig import NEW_WORD, PATIENCE, TEACHING, make_posts
+from tests.support.waiting import wait_until
 
 
 def wait_for_state(dashboard, state):
@@ -108,3 +111,25 @@ def test_it_reads_the_demos_broker(new_dashboard):
         dashboard.start().wait_for_titles("old")
         dashboard.publish(make_event("new"))
         dashboard.wait_for_titles("old", "new")
+
+
+def test_events_wait_in_kafka_while_the_history_is_full(broker):
+    topics, history = Topics(broker).create_topics(), History()
+    topics.publish(*(make_event(str(number)) for number in range(50)))
+    follower = Follower(topics.kafka, Recorder(history, topics.topic), None)
+
+    def allow_pages(count):
+        with history.database.transaction() as db:
+            db.execute(f"PRAGMA max_page_count = {count}")
+
+    async def follow():
+        allow_pages(1)
+        following = asyncio.create_task(follower.run())
+        await asyncio.to_thread(wait_until, lambda: follower.connection.state == "unwritable", "the refusal")
+        assert "full" in follower.connection.problem
+        allow_pages(10**6)
+        await asyncio.to_thread(wait_until, lambda: len(history.search("投手", limit=99)) >= 50, "every post")
+        await asyncio.to_thread(wait_until, lambda: follower.connection.state == "live", "the recovery")
+        following.cancel()
+
+    run_beside(follow())
