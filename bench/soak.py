@@ -21,7 +21,7 @@ from contextlib import suppress
 import msgspec
 import psutil
 import redis
-from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Message, Producer, TopicPartition
 
 from bench.daemon_speed import read_texts
 from kugiri.concepts.store.keyspace import PREFIX
@@ -65,11 +65,13 @@ class Feed:
 
     def __init__(self, rig: Rig, texts: Sequence[str], seed: int) -> None:
         self._topic, self._texts, self._chance = rig.input, texts, random.Random(seed)
-        settings = {**QUIET, "bootstrap.servers": rig.kafka.broker, "enable.idempotence": True}
+        # One request at a time keeps the order. An idempotent producer can fail for good among so many faults.
+        settings = {**QUIET, "bootstrap.servers": rig.kafka.broker, "max.in.flight": 1, "message.timeout.ms": 0}
         self._producers = [Producer({**settings, "partitioner": "murmur2_random"}), Producer(settings)]
         self.revisions: list[int] = []  # each post's newest
         self.checksums: dict[tuple[int, int], int] = {}  # of the text of each post and revision
         self.messages: Counter[str] = Counter()
+        self.ends: dict[int, int] = {}  # of the partitions, which may hold a retried message twice
 
     def send_chunk(self, count: int) -> None:
         """New posts, and changes to recent ones, which the workers may not have answered yet."""
@@ -96,9 +98,11 @@ class Feed:
         self.messages["deletions" if value is None else "edits" if revision else "posts"] += 1
         producer.produce(self._topic, value, str(number), on_delivery=self._note)
 
-    def _note(self, error: object, _message: object) -> None:
+    def _note(self, error: object, message: Message) -> None:
         if error:
             self.messages["failures"] += 1
+        else:
+            self.ends[message.partition()] = message.offset() + 1
 
 
 class Faults:
@@ -292,7 +296,7 @@ def soak(texts: Sequence[str], posts: int, fault_count: int, seed: int) -> bool:
             feed = Feed(rig, texts, seed)
             faults, audit = Faults(rig, broker, store, fault_count, seed), Audit(rig, feed)
             _drive(feed, faults, audit, posts, fault_count)
-            wait_until(lambda: not audit.update(1) and rig.committed() >= feed.messages.total(), "the end", PATIENCE)
+            wait_until(lambda: not audit.update(1) and rig.committed() >= sum(feed.ends.values()), "the end", PATIENCE)
             wait_until(lambda: not audit.update(5), "the last answer")
             stats, restarts = rig.store_stats(), [worker.log.count('"restarting') for worker in rig.workers]
             deleted = [number for number, revision in enumerate(feed.revisions) if revision == DELETED]
