@@ -153,7 +153,7 @@ class Faults:
         self._redis.kill()
         self._pause(0, 1)
         self._redis.start()
-        wait_until(lambda: not self._redis.client.info("persistence")["loading"], "Redis to load", PATIENCE)
+        wait_until(self._redis_has_loaded, "Redis to load", PATIENCE)
 
     def redis_full(self) -> None:
         self._redis.client.config_set("maxmemory", 1)
@@ -178,6 +178,13 @@ class Faults:
         self._broker.freeze()
         self._pause(0.5, 4)
         self._broker.thaw()
+
+    def _redis_has_loaded(self) -> bool:
+        if self._redis.process.poll() is not None:  # a child of the killed one can hold the port for a moment
+            self._redis.start()
+        with suppress(redis.ConnectionError):
+            return not self._redis.client.info("persistence")["loading"]
+        return False
 
     def _working(self) -> Worker:
         self.other.wait_ready()
