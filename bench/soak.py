@@ -180,7 +180,7 @@ class Faults:
         self._broker.thaw()
 
     def _redis_has_loaded(self) -> bool:
-        if self._redis.process.poll() is not None:  # a child of the killed one can hold the port for a moment
+        if self._redis.process.poll() is not None:
             self._redis.start()
         with suppress(redis.ConnectionError):
             return not self._redis.client.info("persistence")["loading"]
