@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test quick lint lock model phrases
+.PHONY: demo test quick lint lock model network phrases
 
 demo: .venv/demo.installed
 	@exec $(BIN)/kugiri demo $(ARGS)
@@ -34,10 +34,18 @@ $(BIN)/pip:
 	@touch $@
 
 # Rebuilds the shipped model. Kyoto's articles are thinned so that temples do not swamp the rest.
+KYOTO = gzip -dc $(CORPUS)/wikipedia-kyoto.jsonl.gz | awk 'NR % 6 == 0'
+ARTICLES = $(CORPUS)/wikinews.jsonl.gz $(CORPUS)/blog.jsonl.gz $(CORPUS)/diary.jsonl.gz
+BACKGROUND = --background $(CORPUS)/chat.jsonl.gz --background $(CORPUS)/wikipedia.jsonl.gz --background -
 model: .venv/dev.installed
-	gzip -dc $(CORPUS)/wikipedia-kyoto.jsonl.gz | awk 'NR % 6 == 0' | $(BIN)/kugiri train --out daemon/kugiri/model/shipped \
-		$(CORPUS)/wikinews.jsonl.gz $(CORPUS)/blog.jsonl.gz $(CORPUS)/diary.jsonl.gz \
-		--background $(CORPUS)/chat.jsonl.gz --background $(CORPUS)/wikipedia.jsonl.gz --background -
+	$(KYOTO) | $(BIN)/kugiri train --out daemon/kugiri/model/shipped --network-share 1 $(ARTICLES) $(BACKGROUND) \
+		--anonymous $(CORPUS)/blogs.jsonl.gz --anonymous $(CORPUS)/blogs-unlabelled.jsonl.gz
+
+# Refits the shipped network. With ARGS=--validate it scores the recipe on blogs that it was not fitted on.
+network: .venv/dev.installed
+	$(BIN)/pip install --quiet -e '.[network]'
+	$(KYOTO) | $(BIN)/python -m kugiri.training.network $(ARGS) $(ARTICLES) $(BACKGROUND) \
+		--blogs $(CORPUS)/blogs.jsonl.gz --blogs $(CORPUS)/blogs-unlabelled.jsonl.gz
 
 # Refits where text is split into phrases, which is needed only when Sudachi's dictionary changes.
 phrases: .venv/dev.installed

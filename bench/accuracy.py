@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.sets import SETS, headline, print_table, read_file, read_set
-from kugiri.evaluation.outcomes import Scores, outcomes, score
+from kugiri.evaluation.outcomes import Outcome, Scores, outcomes, score
 from kugiri.evaluation.scores import calibration
 from kugiri.options import CHOICES, Options
 from kugiri.pipeline.pipeline import Pipeline
@@ -57,6 +57,28 @@ def methods(given: argparse.Namespace) -> None:
     print_table("F, or for a -single set the share left whole", ["", *SETS], map(row, CHOICES["method"]))
 
 
+def blogs(given: argparse.Namespace) -> None:
+    found = list(outcomes(read_set(given.sets, "blogs"), Options(model=given.model)))
+
+    def category(outcome: Outcome) -> str:
+        return (outcome.record.post.meta or {}).get("category", "")
+
+    def row(name: str) -> Row:
+        scores = score(each for each in found if name in ("all", category(each)))
+        return [
+            name,
+            scores.tally.posts,
+            scores.tally.true,
+            picked(scores, "precision", "recall", "f"),
+            picked(scores, "left_whole"),
+        ]
+
+    names = ["all", *sorted(set(map(category, found)))]
+    print_table(
+        "`auto` on real posts by unseen writers", ["", "posts", "cuts", "P / R / F", "left whole"], map(row, names)
+    )
+
+
 def bessho(given: argparse.Namespace) -> None:
     models = {"this model": given.model} | ({"the paper's preset": given.paper_model} if given.paper_model else {})
 
@@ -87,8 +109,9 @@ def abe(given: argparse.Namespace) -> None:
 
 def confidence(given: argparse.Namespace) -> None:
     kinds = {
-        "real posts": [name for name in SETS if name.startswith(("diary", "casual"))],
-        "joined posts": [name for name in SETS if name.startswith(("news", "blog", "magazine"))],
+        "blogs": ["blogs"],
+        "other real posts": [name for name in SETS if name.startswith(("diary", "casual"))],
+        "joined posts": [name for name in SETS if name.partition("-")[0] in ("news100", "news", "blog", "magazine")],
         "headings": ["headings"],
     }
 
@@ -120,7 +143,14 @@ def stream(given: argparse.Namespace) -> None:
     print_table("`auto` after reading the stream", ["", "empty store", "after", "change"], map(row, SETS))
 
 
-SECTIONS = {"methods": methods, "bessho": bessho, "abe": abe, "calibration": confidence, "stream": stream}
+SECTIONS = {
+    "blogs": blogs,
+    "methods": methods,
+    "bessho": bessho,
+    "abe": abe,
+    "calibration": confidence,
+    "stream": stream,
+}
 
 
 def main() -> None:

@@ -163,7 +163,10 @@ def tally(segment: Segment, records: list[Record]) -> Tally:
     scores = Tally()
     for record, offsets in zip(records, segment([record.post.text for record in records]), strict=True):
         starts = record.starts or sys.exit(f"{record.post.id} has no `starts` to score a peer on")
-        scores.add(nearest_sentences(offsets, starts), nearest_sentences(record.boundaries or (), starts), len(starts))
+        found, true, doubtful = (
+            nearest_sentences(each or (), starts) for each in (offsets, record.boundaries, record.doubtful)
+        )
+        scores.add(found, true, len(starts), set(doubtful) - set(true))
     return scores
 
 

@@ -9,6 +9,7 @@ from kugiri.evaluation.scores import Tally
 from kugiri.posts.reading import Problem, Record, read_posts
 
 SETS = (
+    "blogs",
     "diary",
     "diary-single",
     "casual",

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 from jsonschema import Draft202012Validator
 
+from kugiri import Segmenter
 from kugiri.cli.main import kugiri
 from kugiri.errors import InvalidPostError
 from kugiri.posts.post import encode_post, parse_post
@@ -68,9 +69,7 @@ def test_the_manuals_examples_are_real():
     post, event = map(json.loads, re.findall(r"```json\n(.*?)```", MANUAL.read_text(), re.DOTALL))
     Draft202012Validator(post_schema()).validate(post)
     Draft202012Validator(event_schema()).validate(event)
-    assert [post["text"][each["start"] : each["end"]] for each in event["segments"]] == [
-        each["text"] for each in event["segments"]
-    ]
+    assert Segmenter().segment(post).to_dict() | {"processed_at": event["processed_at"]} == event
 
 
 def test_the_example_consumer_prints_topics_and_deletions(processes, make_rig, redis_url):

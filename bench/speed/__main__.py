@@ -10,14 +10,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import psutil
 
 from bench.daemon_speed import measure_delay, measure_throughput, read_texts
-from bench.sets import print_table
+from bench.sets import print_table, read_file
 from bench.speed import inputs
 from bench.speed.clock import KUGIRI, cpu_seconds, run, share_of_limit, tokenizing_seconds
 from kugiri import Segmenter
 from kugiri.demo.embedded.processes import Processes
+from kugiri.japanese.morphemes import forget_phrases
 from kugiri.options import CHOICES, Options
 from kugiri.parallel import cores
 from kugiri.posts.limits import MAX_POST_CHARS
@@ -33,23 +35,26 @@ _BARE_START = (
 _PEERS = {"Chonkie, static vectors": 1500, "ruptures KernelCPD, static vectors": 1500, "ruptures KernelCPD, MiniLM": 60}
 
 
-def segmenting(texts: Sequence[str], **options: Any) -> float:
+def segmenting(texts: Sequence[Any], **options: Any) -> float:
+    """From a cold start: no phrase has been met, and the store is empty."""
+    forget_phrases()
     segmenter = Segmenter(**options)
     return cpu_seconds(lambda: deque(segmenter.segment_many(texts), 0))
 
 
 def library(given: argparse.Namespace, texts: list[str]) -> Rows:
-    yield "library, `segment_many`", share_of_limit(texts, lambda: segmenting(texts), _ROUNDS)
+    yield "library, `segment_many`", share_of_limit(texts, lambda: segmenting(given.posts), _ROUNDS)
+    forget_phrases()
     segment, some = Segmenter().segment, texts[::4]
     yield (
         "library, `segment` on one post at a time",
-        share_of_limit(some, lambda: cpu_seconds(lambda: deque(map(segment, some), 0))),
+        share_of_limit(some, lambda: cpu_seconds(lambda: deque(map(segment, given.posts[::4]), 0))),
     )
 
 
 def command(given: argparse.Namespace, texts: list[str]) -> Rows:
     segment = [*KUGIRI, "segment", "--json"]
-    plain = inputs.json_lines(given.scratch / "posts.jsonl", ({"text": text} for text in texts))
+    plain = inputs.json_lines(given.scratch / "posts.jsonl", given.posts)
     yield "`kugiri segment`, start-up included", share_of_limit(texts, lambda: run([*segment, plain]).cpu, _ROUNDS)
     yield "the same, `--jobs 1`", share_of_limit(texts, lambda: run([*segment, plain, "--jobs", "1"]).cpu, _ROUNDS)
     one, every = run([*segment, plain, "--jobs", "1"]), run([*segment, plain])
@@ -157,7 +162,8 @@ def main() -> None:
     given = parser.parse_intermixed_args()
     if unknown := set(given.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
-    texts = read_texts([given.corpus])
+    given.posts = [msgspec.to_builtins(record.post) for record in read_file(Path(given.corpus))]
+    texts = [post["text"] for post in given.posts]
     Segmenter().segment(texts[0])
     with tempfile.TemporaryDirectory() as scratch:
         given.scratch = Path(scratch)

@@ -22,13 +22,13 @@ def ints(values: list[int]) -> Ints:
 def edges(sizes: Ints | Flags) -> Ints:
     """Where each run starts, and where the last one ends: [2, 3] gives [0, 2, 5]."""
     result = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=result[1:])
+    sizes.cumsum(out=result[1:])
     return result
 
 
 def owners(sizes: Ints) -> Ints:
     """The run that each row belongs to: [2, 3] gives [0, 0, 1, 1, 1]."""
-    return np.repeat(np.arange(len(sizes)), sizes)
+    return np.arange(len(sizes)).repeat(sizes)
 
 
 def spread(starts: Ints, sizes: Ints) -> Ints:
@@ -39,7 +39,8 @@ def spread(starts: Ints, sizes: Ints) -> Ints:
 
 def firsts(keys: Ints) -> Flags:
     """True where a run of equal keys starts."""
-    result = np.ones(len(keys), np.bool_)
+    result = np.empty(len(keys), np.bool_)
+    result[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=result[1:])
     return result
 

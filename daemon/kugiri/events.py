@@ -39,7 +39,7 @@ class Event(Struct, kw_only=True):
     """One post's topic boundaries. The latest event for a post_id stands."""
 
     schema: int
-    id: Annotated[str, Meta(description="Depends on the post, the model and the segmenting options alone.")]
+    id: Annotated[str, Meta(description="Depends only on the post and on what segments it, and how.")]
     post_id: str
     title: str | None
     url: str | None

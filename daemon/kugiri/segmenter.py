@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
-from kugiri.concepts.nearest import nearest_words
+from kugiri.concepts.nearest import Neighbours, nearest_words
 from kugiri.errors import InvalidPostError, OptionError
 from kugiri.events import Event
 from kugiri.options import Options
@@ -50,8 +50,11 @@ class Segmenter:
                 events = pipeline.add(group.posts, analysis, last=group.last)
             yield from events
 
-    def near(self, words: Sequence[str], count: int = 10) -> list[list[tuple[str, float]]]:
-        """For each word, the model's nearest words with their cosines; none if it has no vector."""
+    def near(self, words: Sequence[str], count: int = 10) -> list[Neighbours]:
+        """For each word, the model's nearest words with their cosines; none if it has no vector.
+
+        Each list's `read_as` shows where a word had no vector of its own, and was taken as the sum of its parts.
+        """
         if isinstance(words, str):
             raise OptionError("near takes a list of words")
         with self._turn:

@@ -102,3 +102,11 @@ def test_a_post_that_cannot_be_scored_is_reported_and_the_rest_are_scored(evalua
 def test_nothing_to_score_is_an_error(evaluate):
     result = evaluate([])
     assert (result.exit_code, result.stdout, "set0.jsonl" in result.stderr) == (1, "", True)
+
+
+def test_a_doubtful_cut_counts_neither_way(evaluate, sure_of_the_fifth_gap):
+    two = joined(CURRY, BASEBALL)
+    doubted = two | {"boundaries": [], "doubtful": two["boundaries"]}
+    (row,) = rows(evaluate([two, doubted], options=["--json"]))
+    assert row.items() >= {"found_boundaries": 1, "f": 100, "one_topic_posts": 0}.items()
+    assert sum(band["boundaries"] for band in row["calibration"]) == 1

@@ -54,6 +54,7 @@ def test_a_second_run_knows_the_words_only_with_redis(redis_url):
 
 def test_several_jobs_give_the_events_of_one_in_input_order(tmp_path, monkeypatch):
     monkeypatch.setattr(groups, "GROUP_POSTS", 7)
+    monkeypatch.setattr(groups, "GROUPS_ALONE", 1)
     path = write_lines(tmp_path / "posts.jsonl", small_corpus(30))
     one, two = (
         [

@@ -3,8 +3,9 @@ from click.testing import CliRunner
 
 from kugiri import Segmenter
 from kugiri.cli.main import kugiri
+from kugiri.model.folder import load_model
 from kugiri.posts import groups
-from kugiri.training.weights import examples, fitting
+from kugiri.training.chain import examples, fitting
 from tests.support.corpus import small_corpus, write_lines
 from tests.support.topics import BASEBALL, CURRY, ELECTION, cut_sentences
 
@@ -16,6 +17,7 @@ def train(tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "_JOINED", 150)
     monkeypatch.setattr(fitting, "_STEPS", 300)
     monkeypatch.setattr(groups, "GROUP_POSTS", 40)
+    monkeypatch.setattr(groups, "GROUPS_ALONE", 1)
 
     def run(posts, out, *options):
         corpus = write_lines(tmp_path / "corpus.jsonl", posts)
@@ -50,3 +52,14 @@ def test_a_boundary_outside_its_text_is_reported_and_the_rest_is_used(train, tmp
 
 def test_a_folder_that_cannot_be_written_is_named_before_any_reading(train):
     assert "cannot write a model" in train([], "corpus.jsonl/model").stderr
+
+
+def test_a_word_that_only_one_anonymous_source_uses_is_left_out(train, tmp_path):
+    blogs = [
+        {"source": "一", "text": "灯台と桟橋と鍋。"},
+        {"source": "一", "text": "灯台と汽笛。"},
+        {"source": "二", "text": "桟橋と投手。"},
+    ]
+    others = write_lines(tmp_path / "blogs.jsonl", blogs * 5)
+    assert train(small_corpus(), "model", "--jobs", "1", "--anonymous", others).exit_code == 0
+    assert {"灯台", "汽笛", "桟橋", "鍋"} & set(load_model(tmp_path / "model").words) == {"桟橋", "鍋"}

@@ -40,11 +40,11 @@ def test_a_posts_words_do_not_depend_on_what_was_read_before_or_beside_it(monkey
     ]
     alone = []
     for each in posts:
-        morphemes._reader.cache_clear()
+        morphemes.forget_phrases()
         alone.append(columns(analyse([each], {})))
-    request.addfinalizer(morphemes._reader.cache_clear)
+    request.addfinalizer(morphemes.forget_phrases)
     monkeypatch.setattr(morphemes, *limit)
-    morphemes._reader.cache_clear()
+    morphemes.forget_phrases()
     for _ in range(2):
         together = analyse(posts, {})
         assert [columns(together.posts(at, at + 1)) for at in range(len(posts))] == alone

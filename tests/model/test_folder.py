@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +22,48 @@ def test_a_model_of_format_1_still_segments(small_model, method):
     assert event.model == json.loads((small_model / "model.json").read_text())["name"]
 
 
+@pytest.fixture
+def format_2(small_model, tmp_path):
+    folder = shutil.copytree(small_model, tmp_path / "format-2")
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "model-format-2.json", folder / "model.json")
+    return folder
+
+
+def edited(folder, change):
+    change(manifest := json.loads((folder / "model.json").read_text()))
+    (folder / "model.json").write_text(json.dumps(manifest))
+    return folder
+
+
+def test_a_model_of_format_2_cuts_by_its_own_thresholds_and_they_are_part_of_the_id(format_2):
+    text = "".join(CURRY + BASEBALL + ELECTION)
+    before = Segmenter(model=format_2).segment(text)
+    after = Segmenter(model=edited(format_2, lambda m: m["policies"]["topic"].update(cut_above=[1, 1]))).segment(text)
+    assert (cut_sentences(before), cut_sentences(after)) == ([5, 10], [])
+    assert before.id != after.id
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda m: m["features"].update(layout=35), "other features"),
+        (lambda m: m["policies"].pop("topic"), "no policy"),
+        (lambda m: m["policies"]["topic"].update(network_share=[1, 2]), "network_share"),
+    ],
+)
+def test_a_description_that_does_not_fit_is_refused(format_2, change, message):
+    with pytest.raises(FormatError, match=message):
+        Segmenter(model=edited(format_2, change))
+
+
+def test_the_shipped_model_knows_everyday_words():
+    assert all(each.read_as == [word] and each for word in ("不動産屋", "朝練") for each in Segmenter().near([word]))
+
+
+def test_near_says_when_it_took_a_word_apart():
+    assert Segmenter().near(["野球カレー"])[0].read_as == ["野球", "カレー"]
+
+
 def test_the_shipped_model_is_small_and_carries_its_credits():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) < 30e6
     assert "CC BY-SA 4.0" in (SHIPPED / "CREDITS.md").read_text(encoding="utf-8")
@@ -29,7 +72,7 @@ def test_the_shipped_model_is_small_and_carries_its_credits():
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("model.json", lambda data: b'{"format": 2}', "has format 2"),
+        ("model.json", lambda data: b'{"format": 3}', "has format 3"),
         ("model.json", lambda data: data[:20], "damaged: model.json"),
         ("arrays.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "damaged: arrays.safetensors"),
         ("words.txt", lambda data: data[:-9], "damaged: words.txt"),

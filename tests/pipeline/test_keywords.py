@@ -16,6 +16,10 @@ def keywords(text):
         ("Galaxy S23を買った。Galaxy S23は軽い。", "Galaxy S23"),
         ("ｱﾎﾞｶﾄﾞを切った。ｱﾎﾞｶﾄﾞは柔らかい。", "ｱﾎﾞｶﾄﾞ"),
         ("たまねぎを刻んだ。たまねぎは目にしみる。", "たまねぎ"),
+        ("『猫の惑星へ』を観た。『猫の惑星へ』は長かった。", "猫の惑星へ"),
+        ("夏目は書いた。夏目は悩んだ。夏目は夏目漱石という。", "夏目漱石"),
+        ("ポムポリスターを買った。ポムポリスターは軽い。", "ポムポリスター"),
+        ("セカンド・スクリーンを試した。セカンド・スクリーンは便利だ。", "セカンド・スクリーン"),
         ("また柴犬www 柴犬が好きだ。", "柴犬"),
     ],
 )
@@ -32,3 +36,8 @@ def test_the_users_stop_words_give_way_to_the_next_best():
     text = "Galaxyを買った。Galaxyのカメラで柴犬を撮った。"
     assert keywords(text)[0] == "Galaxy"
     assert Segmenter(stop_words=["ＧＡＬＡＸＹ"]).segment(text).segments[0].keywords == keywords(text)[1:]
+
+
+@pytest.mark.parametrize("text", ["作家の夏目さん死去。夏目さん死去の知らせ。", "山田さん来日、山田さん来日と騒ぐ。"])
+def test_no_keyword_starts_with_what_belongs_to_the_word_before(text):
+    assert keywords(text) and not any(each.startswith("さん") for each in keywords(text))

@@ -13,6 +13,7 @@ def sizes_and_process(posts):
 
 def test_other_processes_give_the_results_in_order(monkeypatch):
     monkeypatch.setattr(groups, "GROUP_POSTS", 3)
+    monkeypatch.setattr(groups, "GROUPS_ALONE", 1)
     posts = [post("あ" * size) for size in range(20)]
     results = [result for _, result in groups.mapped(sizes_and_process, groups.grouped(posts), jobs=2)]
     assert [size for sizes, _ in results for size in sizes] == list(range(20))

@@ -63,6 +63,9 @@ def near(word: str, count: int, model: str | None, redis: str, as_json: bool) ->
     concepts = ConceptBase(load_model(model), open_store(redis, Options.max_words))
     if not (neighbours := nearest_words(concepts, [word], count)[0]):
         raise KugiriError(f"{one_line(word)} has no vector: it is not in the model, and has not been learned")
+    if neighbours.read_as != [word]:
+        parts = one_line(" + ".join(neighbours.read_as))
+        click.echo(f"{one_line(word)} has no vector of its own. These words are nearest to {parts}.", err=True)
     lines = [f"{cosine:.3f}  {one_line(neighbour)}" for neighbour, cosine in neighbours]
     click.echo(msgspec.json.encode(dict(neighbours)) if as_json else "\n".join(lines))
 

@@ -1,6 +1,5 @@
 """The `kugiri` command."""
 
-import errno
 import importlib
 import io
 import os
@@ -9,6 +8,7 @@ import sys
 import click
 
 from kugiri import blas
+from kugiri.cli.output import guarded_output
 from kugiri.errors import KugiriError
 
 COMMANDS = (
@@ -48,10 +48,6 @@ class LazyCommands(click.Group):
             return super().invoke(ctx)
         except KugiriError as error:
             raise click.ClickException(str(error)) from None
-        except OSError as error:
-            if error.errno != errno.ENOSPC:
-                raise
-            raise click.ClickException(f"cannot write: {error.strerror}") from None
 
 
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -64,4 +60,5 @@ def main() -> None:
     os.environ.setdefault(blas.VARIABLE, "1")  # read when numpy loads, so no thread is ever started
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack a post's emoji
-    kugiri()
+    with guarded_output():
+        kugiri()

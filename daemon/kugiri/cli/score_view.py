@@ -47,11 +47,14 @@ def _show_table(rows: list[list[str]]) -> None:
 def show_outcome(outcome: Outcome) -> None:
     text, offsets = outcome.record.post.text, outcome.offsets
     true = set(nearest_sentences(outcome.record.boundaries or (), offsets))
+    doubtful = set(nearest_sentences(outcome.record.doubtful or (), offsets)) - true
     found = {boundary.sentence for boundary in outcome.event.boundaries}
     click.secho("offset  probability  boundary  sentence", bold=True)
     for number, (start, end) in enumerate(zip(offsets, [*offsets[1:], len(text)], strict=False)):
         probability = f"{outcome.probabilities[number]:.3f}" if outcome.probabilities and number else "-"
         verdict, colour = _VERDICTS.get((number in found, number in true), ("", None))
+        if number in doubtful:
+            verdict, colour = "doubtful", None
         click.echo(
             f"{start:6}  {probability:>11}  {click.style(f'{verdict:8}', fg=colour)}  {one_line(text[start:end])}"
         )

@@ -7,7 +7,6 @@ import click
 
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import jobs_option, option, segmenting_options
-from kugiri.cli.output import guarded_output
 from kugiri.cli.spreadsheet import csv_rows
 from kugiri.cli.view import show_event
 from kugiri.options import Options
@@ -23,7 +22,6 @@ from kugiri.segmenter import Segmenter
 @segmenting_options()
 @post_format_options
 @jobs_option
-@guarded_output()
 def segment(
     files: tuple[str, ...], as_json: bool, as_csv: bool, options: Options, post_format: PostFormat, jobs: int | None
 ) -> None:

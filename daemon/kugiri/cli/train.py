@@ -27,6 +27,19 @@ from kugiri.training.vectors.concept_base import PRESETS
     metavar="FILE",
     help="More text that is unlike your posts, such as chat or an encyclopaedia. May be repeated.",
 )
+@option(
+    "--anonymous",
+    multiple=True,
+    type=click.Path(),
+    metavar="FILE",
+    help="More text for the word vectors alone. A word that only one of its sources uses is left out. May be repeated.",
+)
+@option(
+    "--network-share",
+    type=click.FloatRange(0, 1),
+    show_default="0.75, or 0 for a tiny corpus",
+    help="How much of `auto`'s judgement is the shipped network's. The rest is fitted to your corpus.",
+)
 @post_format_options
 @jobs_option
 def train(
@@ -34,19 +47,26 @@ def train(
     out: Path,
     preset: str,
     background: tuple[str, ...],
+    anonymous: tuple[str, ...],
+    network_share: float | None,
     post_format: PostFormat,
     jobs: int | None,
 ) -> None:
     """Build a model from a corpus. Each post should have one subject, or carry its `boundaries`."""
     prepare_folder(out)
-    inputs, other_inputs = Inputs(files, post_format), Inputs(background, post_format)
+    inputs = [Inputs(each, post_format) for each in (files, background, anonymous)]
     with ProgressBars("Training", training.STEPS) as progress:
-        records, other_records = (progress.counted(_sound(each)) for each in (inputs, other_inputs))
-        model = training.train(records, other_records, preset=preset, jobs=jobs or cores(), done=progress.step_done)
+        model = training.train(
+            *(progress.counted(_sound(each)) for each in inputs),
+            preset=preset,
+            network_share=network_share,
+            jobs=jobs or cores(),
+            done=progress.step_done,
+        )
     model = save_model(model, out)
     click.echo(f"Wrote {model.name} to {out}: {model.known:,} words in {model.dimensions} dimensions.")
-    inputs.exit_if_failed()
-    other_inputs.exit_if_failed()
+    for each in inputs:
+        each.exit_if_failed()
 
 
 def _sound(records: Inputs) -> Iterator[Record]:

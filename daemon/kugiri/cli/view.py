@@ -23,7 +23,9 @@ def show_event(event: Event) -> None:
         colour = _COLOURS[number % len(_COLOURS)]
         confidence = event.boundaries[number - 1].confidence if number else None
         heading = click.style(f"┌ {number + 1}. {one_line('、'.join(segment.keywords))}", fg=colour, bold=True)
-        lines.append(heading + ("" if confidence is None else click.style(f"  ({confidence:.0%} sure)", dim=True)))
+        lines.append(
+            heading + ("" if confidence is None else click.style(f"  ({min(confidence, 0.99):.0%} sure)", dim=True))
+        )
         bar = click.style("│ ", fg=colour)
         lines += [bar + printable(line) for line in (segment.text or "").splitlines() if line.strip()]
     if event.new_words:

@@ -26,7 +26,13 @@ def nearest(queries: Floats, vectors: Floats, count: int) -> tuple[Ints, Floats]
     return rows, scores
 
 
-def nearest_words(base: ConceptBase, words: Sequence[str], count: int) -> list[list[tuple[str, float]]]:
+class Neighbours(list[tuple[str, float]]):
+    """Words with their cosines, nearest first."""
+
+    read_as: list[str]  # the word itself, or what stood in for it: its normalised form, or its parts
+
+
+def nearest_words(base: ConceptBase, words: Sequence[str], count: int) -> list[Neighbours]:
     """For each word, the model's nearest other words with their cosines; none if it has no vector.
 
     A word that has none as typed is taken in its normalised form, or as the sum of its parts.
@@ -44,5 +50,6 @@ def nearest_words(base: ConceptBase, words: Sequence[str], count: int) -> list[l
         pairs = [
             (base.model.words[row], round(min(float(cosine), 1), 3)) for row, cosine in zip(rows, cosines, strict=True)
         ]
-        neighbours[word] = [pair for pair in pairs if pair[0] not in own][:count] if vector.any() else []
+        neighbours[word] = Neighbours([pair for pair in pairs if pair[0] not in own][:count] if vector.any() else [])
+        neighbours[word].read_as = own
     return [neighbours[word] for word in words]

@@ -14,7 +14,6 @@ from kugiri.dashboard.panels.traffic import SAMPLED_EVENTS
 from kugiri.dashboard.recorder import Recorder
 from kugiri.history.store.database import HistoryError
 from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
-from kugiri.kafka.closing import lasting_consumer
 from kugiri.kafka.metadata import read_cluster
 
 log = logging.getLogger(__name__)
@@ -59,7 +58,7 @@ class Follower:
         """Returns when the topic changes. A consumer is silent about a dead broker, so a second line asks."""
         with contextlib.closing(await self._kafka.connect()) as line:
             layout = await self._look(line)
-            async with lasting_consumer(self._kafka) as consumer:
+            async with self._kafka.consumer() as consumer:
                 if layout.partitions:
                     await asyncio.wait_for(self._assign(consumer, layout), REQUEST_SECONDS)
                 while await self._look(line) == layout:

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
+from kugiri.concepts.nearest import Neighbours
 from kugiri.errors import OptionError
 from kugiri.options import Options
 from kugiri.posts.limits import MAX_MESSAGE_BYTES, too_large
@@ -67,7 +68,7 @@ class Segmenting:
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    async def near(self, words: Sequence[str], count: int) -> list[list[tuple[str, float]]]:
+    async def near(self, words: Sequence[str], count: int) -> list[Neighbours]:
         return await asyncio.wrap_future(self._thread.submit(lambda: self._segmenter(self.defaults).near(words, count)))
 
     async def handle(self, request: web.Request) -> web.Response:

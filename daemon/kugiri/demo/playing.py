@@ -1,5 +1,6 @@
 """Plays posts into the demo's broker, and hands back what the worker makes of them."""
 
+import contextlib
 import queue
 import subprocess
 import threading
@@ -11,7 +12,9 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from kugiri.demo.samples import SENT_AT_ONCE
 from kugiri.demo.stack import Stack
+from kugiri.kafka.clients import Kafka
 from kugiri.kafka.messages import Outgoing, post_message, size_of
+from kugiri.kafka.metadata import read_cluster
 from kugiri.kafka.sending import Sender
 from kugiri.posts.post import Post
 from kugiri.worker.settings import Settings
@@ -48,7 +51,7 @@ class Player:
                         show(record)
                         if self._unanswered:
                             self._unanswered.popleft()
-                if not done and self._is_all_sent() and (count := await _answered(offsets, answers)) is not None:
+                if not done and self._is_all_sent() and (count := await _answered(kafka, offsets, answers)) is not None:
                     done = True
                     if on_done(count):
                         return
@@ -77,9 +80,10 @@ class Player:
         return not (polling or self._reader.is_alive() or self._failure) and self._ready.empty()
 
 
-async def _answered(offsets: AIOKafkaConsumer, answers: AIOKafkaConsumer) -> int | None:
+async def _answered(kafka: Kafka, offsets: AIOKafkaConsumer, answers: AIOKafkaConsumer) -> int | None:
     """How many posts there were, if the worker has committed them all and we have read all that it sent."""
-    numbers = await offsets._client._wait_on_metadata(Settings.input_topic)
+    with contextlib.closing(await kafka.connect()) as line:
+        numbers = (await read_cluster(line, [Settings.input_topic])).topics[Settings.input_topic].leaders
     posts = await offsets.end_offsets([TopicPartition(Settings.input_topic, number) for number in numbers])
     for partition, end in posts.items():
         if (await offsets.committed(partition) or 0) < end:

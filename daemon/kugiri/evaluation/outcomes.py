@@ -39,11 +39,12 @@ class Scores:
     def add(self, outcome: Outcome) -> None:
         starts, boundaries = _starts(outcome.record, outcome.offsets), outcome.event.boundaries
         true = nearest_sentences(outcome.record.boundaries or (), starts)
-        self.tally.add(nearest_sentences([each.offset for each in boundaries], starts), true, len(starts))
+        doubtful = set(nearest_sentences(outcome.record.doubtful or (), starts)) - set(true)
+        self.tally.add(nearest_sentences([each.offset for each in boundaries], starts), true, len(starts), doubtful)
         places = sentences_at([each.offset for each in boundaries], starts)
         unclaimed = set(true)
         for boundary, place in zip(boundaries, places, strict=True):
-            if boundary.confidence is not None:
+            if boundary.confidence is not None and place not in doubtful:
                 self.verdicts.append((boundary.confidence, place in unclaimed))
                 unclaimed.discard(place)
         self.warned += bool(outcome.event.warnings)

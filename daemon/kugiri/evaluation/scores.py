@@ -1,6 +1,6 @@
 """How close predicted boundaries are to the true ones. Boundaries here are sentence numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -56,14 +56,16 @@ class Tally:
     left_whole: int = 0
     errors: list[tuple[float, float]] = field(default_factory=list)
 
-    def add(self, found: Sequence[int], true: Sequence[int], sentences: int) -> None:
+    def add(self, found: Sequence[int], true: Sequence[int], sentences: int, doubtful: Set[int] = frozenset()) -> None:
+        """A cut at a doubtful place counts neither way, and a post that has such a place is not taken for one topic."""
+        found = [place for place in found if place not in doubtful]
         self.posts += 1
         self.found += len(found)
         self.true += len(true)
         for tolerance in self.right:
             self.right[tolerance] += matches(found, true, tolerance)
-        self.one_topic_posts += not true
-        self.left_whole += not true and not found
+        self.one_topic_posts += not true and not doubtful
+        self.left_whole += not true and not doubtful and not found
         if errors := window_errors(found, true, sentences):
             self.errors.append(errors)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kugiri.arrays import Flags, Ints, among, edges, firsts, ints, owners, ranks
 from kugiri.japanese.cleaning import Cleaned, clean, code_points
-from kugiri.japanese.compounds import compound_spans
+from kugiri.japanese.compounds import compound_spans, predicate_uses
 from kugiri.japanese.morphemes import morphemes
 from kugiri.japanese.phrases import MARGIN, Points
 from kugiri.japanese.sentences import sentence_starts
@@ -22,9 +22,9 @@ UNLISTED = -1
 _TITLE_CHARS = 200
 _IS_WHITE = np.array([chr(point).isspace() for point in range(0x3002)])
 
-_OF_POSTS = ("texts", "lengths", "sentence_counts")
+_OF_POSTS = ("texts", "titles", "lengths", "sentence_counts")
 _OF_SENTENCES = ("starts", "ends", "offsets", "line_breaks", "headings", "boilerplate", "word_counts")
-_OF_WORDS = ("rows", "unlisted", "kinds", "compound_starts", "compound_ends", "in_title")
+_OF_WORDS = ("rows", "unlisted", "kinds", "compound_starts", "compound_ends", "predicates", "in_title")
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Analysis:
     """Each group of columns runs through all the posts in order. Positions count from the start of their own post."""
 
     texts: NDArray[np.object_]  # cleaned
+    titles: NDArray[np.object_]  # empty for a post that has none
     lengths: Ints  # of the texts as sent
     sentence_counts: Ints
 
@@ -48,6 +49,7 @@ class Analysis:
     kinds: NDArray[np.int8]
     compound_starts: Ints  # in the cleaned text
     compound_ends: Ints
+    predicates: Flags  # its compound is used as a verb or an adjective
     in_title: Flags  # its post's title has the word too
 
     def __len__(self) -> int:
@@ -82,6 +84,11 @@ class Analysis:
         parts = {_OF_POSTS: slice(first, stop), _OF_SENTENCES: sentences, _OF_WORDS: words}
         return type(self)(**{name: getattr(self, name)[part] for names, part in parts.items() for name in names})
 
+    def chosen_posts(self, chosen: Flags) -> Self:
+        sentences = chosen[self.post_of_sentence]
+        parts = {_OF_POSTS: chosen, _OF_SENTENCES: sentences, _OF_WORDS: sentences[self.sentence_of_word]}
+        return type(self)(**{name: getattr(self, name)[part] for names, part in parts.items() for name in names})
+
     def with_boilerplate(self, sentences: Flags) -> Self:
         if not sentences.any():
             return self
@@ -113,7 +120,7 @@ def analyse(posts: Sequence[Post], vocabulary: Mapping[str, int], names: frozens
     own_starts = ints(list(chain.from_iterable(starts)))
 
     # All the texts, and then all the titles, are read as one string.
-    parts = [each.text for each in cleaned] + [(post.title or "")[:_TITLE_CHARS] for post in posts]
+    parts = [each.text for each in cleaned] + [(post.title or "").strip()[:_TITLE_CHARS] for post in posts]
     text, bases = MARGIN.join(["", *parts, ""]), edges(ints(list(map(len, parts))) + len(MARGIN)) + len(MARGIN)
     sentence_bases = np.repeat(bases[: len(posts)], sentence_counts)
     points = code_points(text)
@@ -134,6 +141,7 @@ def analyse(posts: Sequence[Post], vocabulary: Mapping[str, int], names: frozens
     ends, line_breaks = _white_space(points, own_starts + sentence_bases, sentence_counts, bases)
     return Analysis(
         texts=np.array([each.text for each in cleaned], object),
+        titles=np.array(parts[len(posts) :], object),
         lengths=ints([len(post.text) for post in posts]),
         sentence_counts=sentence_counts,
         starts=own_starts,
@@ -148,6 +156,7 @@ def analyse(posts: Sequence[Post], vocabulary: Mapping[str, int], names: frozens
         kinds=found.kinds[kept],
         compound_starts=compound_starts[kept] - word_bases,
         compound_ends=compound_ends[kept] - word_bases,
+        predicates=predicate_uses(points, compound_ends[kept]),
         in_title=among(uses[: len(kept)], uses[len(kept) :]),
     )
 

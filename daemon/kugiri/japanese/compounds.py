@@ -1,5 +1,7 @@
 """The compound noun or name that each word is a part of."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,9 +20,15 @@ def _is_latin(points: Points) -> Flags:
     return ((lower >= ord("a")) & (lower <= ord("z"))) | ((lower >= ord("0")) & (lower <= ord("9")))
 
 
+@functools.cache
+def _members(characters: str) -> Flags:
+    table = np.zeros(ord(max(characters)) + 2, np.bool_)
+    table[list(map(ord, characters))] = True
+    return table
+
+
 def _is_any(points: Points, characters: str) -> Flags:
-    found: Flags = np.logical_or.reduce([points == ord(character) for character in characters])
-    return found
+    return _members(characters).take(points, mode="clip")
 
 
 def compound_spans(
@@ -46,6 +54,17 @@ def compound_spans(
     honorific = (left == Kind.NAME) & _is_any(heads[1:], "さ氏くち君様")
     joined &= (right != Kind.SUFFIX) | ~(honorific | _is_any(heads[1:], "たら達等"))
 
+    joined &= (left != Kind.SUFFIX) | np.append(False, joined[:-1])  # 田中|さん|死去
+    scrap = (heads - 0x3041 < 0x56) & (ends - begins <= 2) & (kinds >= Kind.NOUN)  # of a word in hiragana
+    joined &= ~scrap[:-1]
+
     opens = np.append(True, ~joined)
     run = np.cumsum(opens) - 1
     return begins[opens][run], ends[np.append(~joined, True)][run]
+
+
+def predicate_uses(points: Points, ends: Ints) -> Flags:
+    """Whether what ends at each place goes on as a verb or an adjective: 発売する, 発売できる, 元気な."""
+    first, second = points[ends], points[ends + 1]
+    conjugated = _is_any(first, "しすさせな") & ~_is_any(second, "んどらか")
+    return conjugated | _is_any(first, "で") & _is_any(second, "き")

@@ -35,11 +35,16 @@ _NAMES_WITH_STOPS = "モーニング娘 モー娘 カントリー娘 ココナ�
 _ABBREVIATIONS = r"[A-Z] [MD]r Ms Mrs St Jr vs [Nn]o [Vv]ol [Vv]er Inc Ltd Co e\.g i\.e [ap]\.m"
 _PARTICLE = r"[を、]|の(?:よう|こと|ほう|ため)|への|[がはにのへ](?![ぁ-ゖ、，,])"
 _QUOTATIVE = r"って(?!いうか|ゆ|こと|わけ)|と(?:[^ぁ-ゖ、]|い[うっ](?!こと|わけ|訳)|の|は(?!いえ|言))"
+# After ！ or ？ these too take the sentence up again. Each is spelled out far enough that no sentence starts so.
+_LEANING = (
+    r"みたい[なにだで]|っぽ[いくか]|的な|らし[いきく][^ぁ-ゖ]|など[とのをがで、]|なんて[思言考聞]|くらい|ぐらい|ばかり|なの[でにか]"
+    r"|だった(?!ら)|でした|です[。がけ]|かも[し。]|かと思|とか[言思聞の]|の(?:はず|つもり|まま|ところ|せい|おかげ|ひと|ほか)"
+)
 FALSE_STOP = "|".join(
     [
         rf"{_after(_NAMES_WITH_STOPS)}。(?=[ぁ-ゖ0-9０-９'’、]|[^\n]{{0,8}}[のがをは])",
         rf"。(?={_PARTICLE}|と(?![ぁ-ゖ、，,])|とい[うっ](?!こと|わけ|訳|ても)|って[言思聞])",
-        rf"[!?！？]++(?:{BLANK}?(?:{_QUOTATIVE})|{_PARTICLE})",
+        rf"[!?！？]++(?:{BLANK}?(?:{_QUOTATIVE})|{_PARTICLE}|{_LEANING})",
         rf"{_after('Yahoo Ｙａｈｏｏ')}[!！]",
         r"[!?](?=[a-z=])",
         r"(?<=[0-9０-９A-Za-zＡ-Ｚａ-ｚ])．(?=[0-9０-９A-Za-zＡ-Ｚａ-ｚ])",

@@ -152,13 +152,14 @@ class _Reader(threading.local):
 def _call_edges(line_starts: Ints) -> list[int]:
     """Line breaks that part the lines into runs which Sudachi can take in one call."""
     breaks = (line_starts - 1).tolist()
-    calls = breaks[:1]
+    calls: list[int] = breaks[:1]
     while calls[-1] < breaks[-1]:
         calls.append(breaks[bisect_right(breaks, calls[-1] + LONGEST_SENTENCE + 1) - 1])
     return calls
 
 
 _reader = functools.lru_cache(maxsize=4)(_Reader)
+forget_phrases = _reader.cache_clear  # for timing a cold start
 
 
 def morphemes(text: str, points: Points, breaks: Ints, names: frozenset[str]) -> Morphemes:

@@ -24,8 +24,14 @@ def _bracketed(openers: str, closers: str, never: str = "") -> str:
     return f"[{openers}]{inside}(?:[{openers}]{inside}[{closers}]{inside}){{0,3}}+[{closers}]"
 
 
-# Half a face, as in (^^ or :(, is never closed. So round brackets stay on their line, and a face's are short.
-_ASIDE = r"[(（][^()（）\n]{0,16}+[)）]|(?<!:)(?!.[\^＾>＞_´゜ﾟ;；])" + _bracketed("(（", ")）", never=r"\n")
+# Half a face, as in (^^ or :(, is never closed. So round brackets reach only a little way into the next lines, where
+# they do not close on a list's number, and a face's are short.
+_OVER_LINES = r"[(（](?![笑泣汗爆涙])(?:[^()（）\n。]{0,60}+\n\n?+(?!\w[)）])){1,2}+[^()（）\n]{0,60}+[)）]"
+_ASIDE = (
+    r"[(（][^()（）\n]{0,16}+[)）]|(?<!:)(?!.[\^＾>＞_´゜ﾟ;；])(?:"
+    + _bracketed("(（", ")）", never=r"\n")
+    + f"|{_OVER_LINES})"
+)
 _QUOTE = "|".join([*(_bracketed(*pair) for pair in _PAIRS), _ASIDE])
 
 # Where white space comes before a line break, the break is judged from the start of that space.

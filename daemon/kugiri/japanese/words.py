@@ -1,13 +1,15 @@
 """What counts as a content word."""
 
 import re
-from enum import IntEnum
 
 LONGEST_WORD = 40
 
 
-class Kind(IntEnum):
-    """Kinds below VERB can be part of a compound noun. Kinds from NOUN up are content words."""
+class Kind:
+    """Kinds below VERB can be part of a compound noun. Kinds from NOUN up are content words.
+
+    Plain numbers, since numpy is slow to compare an array with a member of an enumeration.
+    """
 
     NONE = -1
     NUMERAL = 0
@@ -22,7 +24,7 @@ class Kind(IntEnum):
     ADJECTIVE = 9
 
 
-_KINDS: dict[tuple[str, ...], Kind] = {
+_KINDS: dict[tuple[str, ...], int] = {
     ("名詞", "数詞"): Kind.NUMERAL,
     ("接頭辞", "*"): Kind.PREFIX,
     ("接尾辞", "名詞的", "一般"): Kind.SUFFIX,
@@ -60,5 +62,5 @@ def is_function_word(spelling: str) -> bool:
     return spelling in _ENGLISH_NOISE
 
 
-def kind_of(part_of_speech: tuple[str, ...]) -> Kind:
+def kind_of(part_of_speech: tuple[str, ...]) -> int:
     return _KINDS.get(part_of_speech[:3], _KINDS.get(part_of_speech[:2], Kind.NONE))

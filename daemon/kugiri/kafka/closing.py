@@ -1,12 +1,8 @@
 """A consumer that can be closed while the broker is down."""
 
 import asyncio
-from contextlib import AbstractAsyncContextManager
-from typing import Any
 
 from aiokafka import AIOKafkaConsumer
-
-from kugiri.kafka.clients import CONSUMER_SETTINGS, Kafka
 
 
 def is_stray_cancellation() -> bool:
@@ -15,7 +11,7 @@ def is_stray_cancellation() -> bool:
     return task is not None and not task.cancelling()
 
 
-class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
+class ClosableConsumer(AIOKafkaConsumer):  # type: ignore[misc]
     async def stop(self) -> None:
         """aiokafka's own raises the CancelledError of a fetch that was retrying, and leaves its client running."""
         try:
@@ -24,8 +20,3 @@ class _Consumer(AIOKafkaConsumer):  # type: ignore[misc]
             if not is_stray_cancellation():
                 raise
             await self._client.close()
-
-
-def lasting_consumer(kafka: Kafka, **settings: Any) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
-    """As `Kafka.consumer`, for a loop that must go on after any failure of the broker."""
-    return kafka.started(_Consumer, **{**CONSUMER_SETTINGS, **settings})

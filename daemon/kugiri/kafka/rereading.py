@@ -7,7 +7,6 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import OffsetOutOfRangeError
 
 from kugiri.kafka.clients import REQUEST_SECONDS, Kafka
-from kugiri.kafka.closing import lasting_consumer
 
 
 async def reread(kafka: Kafka, topic: str, places: Collection[tuple[int, int]]) -> list[ConsumerRecord]:
@@ -15,7 +14,7 @@ async def reread(kafka: Kafka, topic: str, places: Collection[tuple[int, int]]) 
     settings = {"auto_offset_reset": "none", "fetch_max_wait_ms": 5, "max_partition_fetch_bytes": 1}  # one batch
     found = []
     with kafka.explaining(f"cannot read {topic}"):
-        async with lasting_consumer(kafka, **settings) as consumer:
+        async with kafka.consumer(**settings) as consumer:
             for number in {number for number, _ in places}:
                 consumer.assign([partition := TopicPartition(topic, number)])
                 for offset in sorted(offset for own, offset in places if own == number):

@@ -18,26 +18,16 @@ from numpy.typing import NDArray
 from kugiri.atomic import replacing
 from kugiri.errors import FormatError, KugiriError
 from kugiri.japanese.sudachi import dictionary_version
+from kugiri.model.manifest import FORMAT, Analyser, Manifest, parse_manifest
 from kugiri.model.model import Model
+from kugiri.options import CHOICES
 
-FORMAT = 1
 SHIPPED = Path(__file__).with_name("shipped")
 
 _MANIFEST, _WORDS, _ARRAYS = "model.json", "words.txt", "arrays.safetensors"
 _WEIGHTS = "weights."
 
 logger = logging.getLogger(__name__)
-
-
-class _Versioned(msgspec.Struct):
-    format: int
-
-
-class _Manifest(_Versioned):
-    name: str
-    dictionary: str
-    known_words: int
-    crc32: dict[str, int]
 
 
 def prepare_folder(folder: Path) -> None:
@@ -61,9 +51,18 @@ def save_model(model: Model, folder: Path) -> Model:
         **{_WEIGHTS + name: np.ascontiguousarray(values) for name, values in model.weights.items()},
     }
     files = {_WORDS: "\n".join(model.words).encode(), _ARRAYS: safetensors.numpy.save(arrays)}
-    name = f"{model.name}-{hashlib.sha256(b''.join(files.values())).hexdigest()[:12]}"
+    contents = b"".join([*files.values(), msgspec.json.encode(model.policies)])
+    name = f"{model.name}-{hashlib.sha256(contents).hexdigest()[:12]}"
     checksums = {file: zlib.crc32(data) for file, data in files.items()}
-    manifest = _Manifest(FORMAT, name, dictionary_version(), model.known, checksums)
+    manifest = Manifest(
+        FORMAT.version,
+        name,
+        Analyser("sudachi", dictionary_version()),
+        model.known,
+        model.features,
+        model.policies,
+        checksums,
+    )
     files[_MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
     prepare_folder(folder)
     try:
@@ -88,15 +87,14 @@ def _read(folder: Path, file: str) -> bytes:
         raise FormatError(f"{folder} is not a model folder: {file}: {error.strerror}") from None
 
 
-def _parse_manifest(folder: Path, data: bytes) -> _Manifest:
+def _parse_manifest(folder: Path, data: bytes) -> Manifest:
     try:
-        if (found := msgspec.json.decode(data, type=_Versioned).format) != FORMAT:
-            raise FormatError(
-                f"the model in {folder} has format {found}, and this kugiri reads {FORMAT}: upgrade kugiri"
-            )
-        return msgspec.json.decode(data, type=_Manifest)
+        manifest = parse_manifest(data, f"the model in {folder}")
     except (msgspec.DecodeError, UnicodeError) as error:
         raise FormatError(f"the model in {folder} is damaged: {_MANIFEST}: {error}") from None
+    if len(manifest.policies) < len(CHOICES["granularity"]):
+        raise FormatError(f"the model in {folder} is damaged: {_MANIFEST}: a granularity has no policy")
+    return manifest
 
 
 @functools.lru_cache(maxsize=4)
@@ -114,8 +112,10 @@ def _load(folder: Path, manifest_data: bytes) -> Model:
     words, arrays = checked(_WORDS).decode().split("\n"), safetensors.numpy.load(checked(_ARRAYS))
     if not 0 < manifest.known_words <= len(words):
         raise FormatError(f"the model in {folder} is damaged: {_MANIFEST}: known_words does not fit {_WORDS}")
-    if manifest.dictionary != dictionary_version():
-        logger.warning("The model was made with Sudachi dictionary %r; a few words may differ", manifest.dictionary)
+    if manifest.analyser.dictionary != dictionary_version():
+        logger.warning(
+            "The model was made with Sudachi dictionary %r; a few words may differ", manifest.analyser.dictionary
+        )
     return Model(
         name=manifest.name,
         words=words,
@@ -126,5 +126,7 @@ def _load(folder: Path, manifest_data: bytes) -> Model:
         context_rows=arrays["context_rows"].astype(np.int64),
         context_scales=arrays["context_scales"],
         salience=arrays["salience"],
+        features=manifest.features,
+        policies=manifest.policies,
         weights={name.removeprefix(_WEIGHTS): values for name, values in arrays.items() if name.startswith(_WEIGHTS)},
     )

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kugiri.arrays import Doubles, Floats, Ints
+from kugiri.model.policy import Policy, usual_policies
+from kugiri.options import Granularity
 
 WEIGHT_SMOOTHING = 1e-3
 
@@ -47,6 +49,8 @@ class Model:
     context_scales: Floats  # 0 for a word that is no co-occurrence word
     salience: Floats  # for each known word, how well it foretells the sentences around it; 1 is usual
     weights: Mapping[str, Floats] = field(default_factory=dict)  # fitted for the segmenting methods
+    features: dict[str, int] = field(default_factory=dict)  # that the chain's weights were fitted to
+    policies: dict[Granularity, Policy] = field(default_factory=usual_policies)
 
     @property
     def dimensions(self) -> int:

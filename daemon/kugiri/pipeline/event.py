@@ -10,23 +10,24 @@ import numpy as np
 
 from kugiri.events import SCHEMA_VERSION, Boundary, Event, Segment, Span
 from kugiri.japanese.analysis import Analysis
+from kugiri.model.model import Model
+from kugiri.model.network import shipped_network
 from kugiri.options import Options
 from kugiri.pipeline.prepared import Prepared
 from kugiri.pipeline.segments import Segments
 
 # Part of every event's id. Raise it with any change to the code that gives a post other cuts or keywords, or a
-# consumer that removes duplicates would drop the new event. What a model holds is covered by the model's name.
+# consumer that removes duplicates would drop the new event. The model, its thresholds and the network are covered.
 ALGORITHM_VERSION = 2
 
 _canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 class EventMaker:
-    def __init__(self, options: Options, model_name: str, word_lists: Sequence[frozenset[str]]) -> None:
-        self._options, self._model_name = options, model_name
-        self._identity = hashlib.sha256(
-            _canonical([ALGORITHM_VERSION, model_name, options.segmenting(), word_lists])
-        ).digest()
+    def __init__(self, options: Options, model: Model, word_lists: Sequence[frozenset[str]]) -> None:
+        self._options, self._model_name = options, model.name
+        makers = [ALGORITHM_VERSION, shipped_network().name, model.name, model.policies]
+        self._identity = hashlib.sha256(_canonical([makers, options.segmenting(), word_lists])).digest()
 
     def events(self, prepared: Prepared, segments: Segments, warnings: Mapping[int, list[str]]) -> list[Event]:
         starts, ends = segments.starts.tolist(), segments.ends.tolist()

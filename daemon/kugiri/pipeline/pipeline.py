@@ -25,7 +25,7 @@ from kugiri.options import Options
 from kugiri.pipeline.boilerplate.finder import BoilerplateFinder
 from kugiri.pipeline.buffer import Batched, PostBuffer
 from kugiri.pipeline.event import EventMaker
-from kugiri.pipeline.keywords import StopWords
+from kugiri.pipeline.keywords.choosing import StopWords
 from kugiri.pipeline.prepared import Prepared
 from kugiri.pipeline.segments import describe
 from kugiri.posts.post import Post
@@ -60,7 +60,7 @@ class Pipeline:
         self.analyse = partial(analyse, vocabulary=self.model.rows, names=names)
         self._boilerplate = BoilerplateFinder(remember=teach)
         self._stop_words = StopWords(stop_words)
-        self._event_maker = EventMaker(options, self.model.name, [names, stop_words])
+        self._event_maker = EventMaker(options, self.model, [names, stop_words])
         self._buffer = self._empty_buffer()
 
     def _empty_buffer(self) -> PostBuffer:

@@ -8,7 +8,7 @@ from kugiri.arrays import Doubles, Floats, Ints, normalised, weighted_sums
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.methods.cuts import Cuts
-from kugiri.pipeline.keywords import StopWords, keywords
+from kugiri.pipeline.keywords.choosing import StopWords, keywords
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from kugiri.posts.post import Post
 GROUP_CHARS = 600_000
 GROUP_POSTS = 1_000
 PATIENCE_SECONDS = 0.2
+GROUPS_ALONE = 10  # a few seconds' work, in which most phrases are met. Forked processes then need not read them anew.
 
 Result = TypeVar("Result")
 
@@ -83,12 +84,12 @@ def grouped_live(posts: Iterable[Post]) -> Iterator[Group]:
 
 
 def mapped(work: Callable[[list[Post]], Result], groups: Iterable[Group], jobs: int) -> Iterator[tuple[Group, Result]]:
-    """Each group with its result, in order. Other processes are started only if a full group comes."""
+    """Each group with its result, in order. Other processes are started only on a large input."""
     running: deque[tuple[Group, Future[Result]]] = deque()
     with ExitStack() as stack:
         start = None
-        for group in groups:
-            if jobs == 1 or (group.last and not running):
+        for number, group in enumerate(groups):
+            if jobs == 1 or number < GROUPS_ALONE or (group.last and not running):
                 yield group, work(group.posts)
                 continue
             start = start or stack.enter_context(workers(work, jobs))

@@ -32,7 +32,7 @@ _SYMBOLS, _NOUNS, _INFLECTED = (
     ("動詞", "形容詞", "助動詞"),
 )
 Part = tuple[str, ...]
-Reading = list[tuple[str, Kind]]
+Reading = list[tuple[str, int]]
 
 
 def _may_split(left: Part, right: Part) -> bool:

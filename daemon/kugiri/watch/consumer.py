@@ -12,7 +12,6 @@ from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, ConsumerRecord
 
 from kugiri.kafka.changes import ChangeReader
 from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
-from kugiri.kafka.closing import lasting_consumer
 from kugiri.kafka.metadata import read_cluster
 from kugiri.watch.destinations import Deliver
 from kugiri.watch.watcher import Watcher
@@ -82,7 +81,7 @@ class WatchConsumer:
 
     async def _consume(self, once: bool) -> None:
         await self._check_topic()  # subscribing could create it, with the broker's own settings
-        async with lasting_consumer(self._kafka, group_id=self._group, **GROUP_SETTINGS) as consumer:
+        async with self._kafka.consumer(group_id=self._group, **GROUP_SETTINGS) as consumer:
             consumer.subscribe([self._topic], listener=(assignment := Assignment()))
             checked_at = time.monotonic()
             while not (once and await self._is_done(consumer, assignment)):

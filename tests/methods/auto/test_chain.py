@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from kugiri.methods.auto.chain import posterior, states_of
+from kugiri.methods.auto.chain.posterior import posterior, states_of
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -5,8 +5,8 @@ import pytest
 
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import analyse
-from kugiri.methods.auto.cohesion import cohesion
-from kugiri.methods.auto.repetition import repetition
+from kugiri.methods.auto.features.cohesion import Cohesion
+from kugiri.methods.auto.features.repetition import repetition
 from tests.support.topics import BASEBALL, CURRY
 from tests.support.words import post
 
@@ -28,7 +28,7 @@ def test_squares_are_those_of_the_summed_sentence_vectors(text, sentence, before
     analysis, concepts, sentences = text
     sums = [concepts.weights[ids] @ concepts.vectors[ids] for ids in sentences[sentence - before : sentence + 1]]
     total = sum(each / np.linalg.norm(each) ** 0.5 for each in sums)
-    assert cohesion(analysis, concepts).squares[before, sentence] == pytest.approx(total @ total, rel=1e-4)
+    assert Cohesion(analysis, concepts).squares[before, sentence] == pytest.approx(total @ total, rel=1e-4)
 
 
 @pytest.mark.parametrize(("sentence", "before"), SPANS)

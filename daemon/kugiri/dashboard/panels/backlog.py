@@ -15,7 +15,6 @@ from msgspec import Struct
 from kugiri.concepts.store.connection import RedisConnection
 from kugiri.errors import KugiriError
 from kugiri.kafka.clients import REQUEST_SECONDS, Kafka
-from kugiri.kafka.closing import lasting_consumer
 from kugiri.kafka.metadata import read_cluster
 
 Cause = Literal["no_worker", "redis_down", "redis_full", "stalled", "behind"]
@@ -62,7 +61,7 @@ class BacklogGauge:
             raise topic.error(self._topic)
         if not (partitions := [TopicPartition(self._topic, number) for number in topic.leaders]):
             return Offsets(time.monotonic(), {}, {})
-        async with lasting_consumer(self._kafka, group_id=self._group) as consumer:
+        async with self._kafka.consumer(group_id=self._group) as consumer:
             ends, firsts = await consumer.end_offsets(partitions), await consumer.beginning_offsets(partitions)
             done = {each: max(await consumer.committed(each) or 0, firsts[each]) for each in partitions}
         return Offsets(time.monotonic(), done, ends)

@@ -1,1 +1,1 @@
-"""`auto`: a semi-Markov model over concepts, repetition, layout and phrases."""
+"""`auto`: the probability of each boundary, from a network fitted on real posts and from the model's own chain."""

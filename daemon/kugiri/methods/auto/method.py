@@ -1,49 +1,70 @@
-"""From a post to the probability of each boundary, and from those to the gain of cutting there."""
+"""From posts to the probability of each boundary, and from that to the gain of cutting there."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from kugiri.arrays import Doubles, Floats
+from kugiri.arrays import Doubles, Flags, Floats
 from kugiri.concepts.lexicon import Concepts
+from kugiri.errors import FormatError
 from kugiri.japanese.analysis import Analysis
-from kugiri.methods.auto.chain import posterior
-from kugiri.methods.auto.characters import Characters
-from kugiri.methods.auto.features import features
-from kugiri.methods.auto.network import Weights, score
-from kugiri.methods.auto.roles import roles
+from kugiri.methods.auto.chain.inputs import BLOCKS, features, roles
+from kugiri.methods.auto.chain.posterior import posterior
+from kugiri.methods.auto.chain.scores import score
+from kugiri.methods.auto.features.gaps import Measures
+from kugiri.methods.auto.network.inputs import network_inputs
+from kugiri.methods.auto.network.reader import boundary_probabilities, weights_for
 from kugiri.methods.cuts import Scores
+from kugiri.model.model import Model
+from kugiri.model.network import shipped_network
 from kugiri.options import Granularity
 
 _PIVOT = 0.35
 
 
-@dataclass(frozen=True)
-class Policy:
-    """A pair is for a post whose layout tells nothing, and for one in paragraphs."""
+class AutoScorer:
+    def __init__(self, model: Model, granularity: Granularity) -> None:
+        if model.features != BLOCKS:
+            raise FormatError(f"the model {model.name} was fitted to other features than this kugiri measures")
+        self._policy, self._chain = model.policies[granularity], model.weights_of(granularity)
+        self._network = weights_for(model, shipped_network()) if any(self._policy.network_share) else None
 
-    cut_above: tuple[float, float]  # F is greatest when this is about half of F
-    whole_above: float  # most posts have one topic, and cutting one of those is the error that readers notice most
-    temperature: tuple[float, float]  # writers use paragraphs in more ways than training shows
+    def __call__(self, analysis: Analysis, concepts: Concepts) -> Scores:
+        if not len(analysis.starts):
+            return Scores(np.zeros(0), np.zeros(0))
+        measures, policy = Measures(analysis, concepts), self._policy
+        probabilities, whole = self._beliefs(measures)
+        variety = measures.layout.variety
+        thresholds = np.where(whole > policy.whole_above, 1, np.interp(variety, (0, 1), policy.cut_above))
+        confidences = _tempered(probabilities, np.interp(variety, (0, 1), policy.temperature))
+        return Scores(probabilities - thresholds, confidences)
+
+    def _beliefs(self, measures: Measures) -> tuple[Doubles, Doubles]:
+        """For each sentence, the probability that a topic starts there, and that its post has one topic."""
+        analysis, posts = measures.analysis, measures.analysis.post_of_sentence
+        shares = np.interp(measures.layout.variety, (0, 1), self._policy.network_share)
+        probabilities, whole = np.zeros((2, len(posts)))
+        if self._network:
+            found = boundary_probabilities(self._network, shipped_network().wording, network_inputs(measures))
+            likeliest = np.zeros(len(analysis))
+            np.maximum.at(likeliest, posts, found)
+            probabilities, whole = shares * found, shares * (1 - likeliest[posts])
+        if (asked := shares < 1).any():
+            own = measures if asked.all() else _measures_of(measures, asked)
+            scores = score(features(own, roles(own, self._chain["roles"])), self._chain).scores
+            belief, rest = posterior(scores, own.analysis.sentence_counts), 1 - shares[asked]
+            probabilities[asked] += rest * belief.states[:, 0].clip(0, 1) * (own.before > 0)
+            whole[asked] += rest * belief.whole[own.analysis.post_of_sentence]
+        return probabilities, whole
 
 
-POLICIES: dict[Granularity, Policy] = {
-    "topic": Policy(cut_above=(0.42, 0.33), whole_above=0.2, temperature=(1, 1.5)),
-    "subtopic": Policy(cut_above=(0.27, 0.27), whole_above=0.5, temperature=(1, 2)),
-}
-
-
-def score_auto(analysis: Analysis, concepts: Concepts, *, weights: Weights, policy: Policy) -> Scores:
-    if not len(analysis.starts):
-        return Scores(np.zeros(0), np.zeros(0))
-    characters = Characters.of(analysis)
-    found = features(analysis, concepts, characters, roles(characters, weights["roles"]))
-    belief = posterior(score(found, weights).scores, analysis.sentence_counts)
-    probabilities = belief.states[:, 0].clip(0, 1) * (analysis.place_of_sentence > 0)
-    likely_whole = (belief.whole > policy.whole_above)[analysis.post_of_sentence]
-    gains = probabilities - np.where(likely_whole, 1, np.interp(found.variety, (0, 1), policy.cut_above))
-    confidences = _tempered(probabilities, np.interp(found.variety, (0, 1), policy.temperature))
-    return Scores(gains, confidences)
+def _measures_of(measures: Measures, sentences: Flags) -> Measures:
+    """Of the posts that these sentences make up. Most real posts are in paragraphs, and need no chain."""
+    analysis, concepts = measures.analysis, measures.concepts
+    posts = np.bincount(analysis.post_of_sentence[sentences], minlength=len(analysis)) > 0
+    return Measures(
+        analysis.chosen_posts(posts), replace(concepts, ids=concepts.ids[sentences[analysis.sentence_of_word]])
+    )
 
 
 def _tempered(probabilities: Doubles, temperatures: Floats) -> Doubles:

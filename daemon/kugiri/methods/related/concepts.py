@@ -9,7 +9,7 @@ from kugiri.methods.related.contract import Related, Searches
 from kugiri.model.model import Model
 
 WORDS = 200
-CANDIDATES = 30_000  # the commonest words
+CANDIDATES = 10_000  # the commonest words. Time goes with their number, and three times as many gain about a point.
 
 
 class NearestWords:

@@ -14,6 +14,7 @@ from kugiri.posts.post import Post
 
 _TELLING_CHARS = 30  # a shorter run of repeated lines may be a heading or a greeting, unless it ends the post
 _UNLINKED_LINES = 12  # the most plain lines that are taken for part of a list or a footer
+_PROFILE_CHARS = 600  # of prose that may follow a sign-off
 _SECTION_MARKS = tuple("■□◆◇●▼【#")
 
 
@@ -54,6 +55,10 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
     """`lines` are those of a post that are not blank, and `repeated` the places of those that its source repeats."""
     looks = list(map(look_of, lines))
     marked = [look == Look.FURNITURE for look in looks]
+    for place, look in enumerate(looks):
+        if look == Look.SIGN_OFF and _is_near_the_end(lines, place):
+            marked[place:] = [True] * (len(lines) - place)
+            break
     for _, run in groupby(enumerate(repeated), key=lambda pair: pair[1] - pair[0]):
         places = [place for _, place in run]
         if sum(len(lines[place]) for place in places) >= _TELLING_CHARS:
@@ -64,6 +69,11 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
     start = _start_of_footer(looks, marked, set(repeated))
     marked[start:] = [True] * (len(lines) - start)
     return marked
+
+
+def _is_near_the_end(lines: Sequence[str], place: int) -> bool:
+    prose_after = sum(len(line) for line in lines[place + 1 :] if "。" in line)
+    return prose_after <= min(_PROFILE_CHARS, sum(map(len, lines[:place])) // 2)
 
 
 def _end_of_list(lines: Sequence[str], looks: Sequence[Look], heading: int) -> int:

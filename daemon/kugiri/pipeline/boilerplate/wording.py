@@ -15,6 +15,7 @@ class Look(IntEnum):
     LINK = 3  # an item that reads like a link, or a bare URL
     LIST_HEADING = 4  # announces links
     FURNITURE = 5
+    SIGN_OFF = 6  # a byline or the heading of a profile: near the end of a post, nothing after it is the post
 
 
 _SUBJECT = r"[^。]{0,30}"
@@ -53,6 +54,13 @@ _FURNITURE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_SIGN_OFF = re.compile(
+    r"""(?:記事|取材[・&＆]|構成[・&＆])?(?:文|執筆者?|筆者|ライター|text)\ ?[:：／=＝].{1,40}
+    | [^。]{0,25}(?:プロフィール|profile) | (?:著者|筆者|執筆者|ライター)(?:紹介|情報|略歴|について)
+    | この記事を書いた人
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _ASKING = "(?:お願い|おねがい|ください|下さい|こちら|励みに|受付中|配信中|募集中|しませんか|よろしく|嬉しいです)"
 _NOTICE = re.compile(
     rf"""all\ rights?\ reserved | 無断(?:での?)?(?:転載|複製|転用).{{0,20}}禁 | 禁無断転載
@@ -71,6 +79,7 @@ _NOTICE_WORD = re.compile(
 _HEADING_WORD = re.compile(
     "関連|関係|記事|ニュース|エントリ|投稿|コラム|特集|リンク|ランキング|バック|わせて|併せて|こちら|あなた|参[考照]|^[RrSs]e|^RE"
 )
+_SIGN_OFF_WORD = re.compile("[:：／=＝]|プロフィール|(?i:profile)|者|ライター|書いた人")
 _ORNAMENTS = " \u3000■□◆◇●○◎▼▽▲△★☆【】[]［］<>＜＞《》〈〉()（）#＃*＊-=＝―─━:：・･>»→↓↑※!！♪"
 _BULLETS = tuple("・･■□◆◇●○▼▶►→⇒>＞»-*")
 _LINK_CUE = re.compile(
@@ -80,16 +89,18 @@ _FULL_STOPS = ("。", "．", "。」", "。）")
 
 
 def look_of(line: str) -> Look:
+    is_item = line.startswith(_BULLETS)
     if len(line) > LONGEST_FURNITURE:
-        return Look.PROSE
+        return Look.ITEM if is_item and "。" not in line else Look.PROSE
     if _NOTICE_WORD.search(line) and _NOTICE.search(line) and len(line) <= LONGEST_FURNITURE // 2:
         return Look.FURNITURE
-    is_item = line.startswith(_BULLETS)
     if line.endswith(_FULL_STOPS):
         return Look.ITEM if is_item else Look.PROSE
     core = line.strip(_ORNAMENTS)
     if len(core) < 45 and _HEADING_WORD.search(core) and _LIST_HEADING.fullmatch(core):
         return Look.LIST_HEADING
+    if _SIGN_OFF_WORD.search(core) and _SIGN_OFF.fullmatch(core):
+        return Look.SIGN_OFF
     if _FURNITURE.match(core) or line.startswith(("(c)", "(C)", "（C）", "（c）")):
         return Look.FURNITURE
     if line.endswith(MASK) and "。" not in line:

@@ -2,13 +2,13 @@
 
 import copy
 import tempfile
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from kugiri.arrays import Ints, numbered, owners, ranks
+from kugiri.arrays import Flags, Ints, numbered, owners, ranks
 from kugiri.japanese.analysis import analyse
 from kugiri.posts.groups import grouped, mapped
 from kugiri.posts.post import Post
@@ -42,6 +42,7 @@ class Corpus:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._chunks = 0
         self._left_out: Ints = np.zeros(0, np.int64)
+        self._private: Flags | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -61,6 +62,18 @@ class Corpus:
                 np.save(self._file, column.astype(np.int32))
             self._chunks += 1
 
+    def forget_private_words(self, owners_of_posts: Sequence[int]) -> None:
+        """Leaves out each word that one owner alone uses. A post that is anyone's to quote has the owner -1."""
+        lowest, highest = np.full(len(self._numbers), len(owners_of_posts)), np.full(len(self._numbers), -1)
+        first = 0
+        for chunk in self:
+            own = np.array(owners_of_posts[first : first + len(chunk.sentence_counts)], np.int64)
+            users = np.repeat(np.repeat(own, chunk.sentence_counts), chunk.word_counts)
+            np.minimum.at(lowest, chunk.ids, users)
+            np.maximum.at(highest, chunk.ids, users)
+            first += len(own)
+        self._private = (lowest == highest) & (lowest >= 0)
+
     def without(self, posts: Set[int]) -> Self:
         """A view in which the posts with these numbers have no words."""
         view = copy.copy(self)
@@ -74,4 +87,7 @@ class Corpus:
             ids, word_counts, sentence_counts = (np.load(self._file).astype(np.int64) for _ in range(3))
             kept = np.repeat(~np.isin(first + np.arange(len(sentence_counts)), self._left_out), sentence_counts)
             first += len(sentence_counts)
-            yield Chunk(ids[np.repeat(kept, word_counts)], word_counts * kept, sentence_counts)
+            words = np.repeat(kept, word_counts)
+            if self._private is not None:
+                words &= ~self._private[ids]
+            yield Chunk(ids[words], np.bincount(owners(word_counts)[words], minlength=len(kept)), sentence_counts)

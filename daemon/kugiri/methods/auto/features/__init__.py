@@ -1,0 +1,1 @@
+"""What `auto` measures about each sentence, and about the gap before it."""

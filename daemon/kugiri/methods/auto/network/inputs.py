@@ -1,0 +1,87 @@
+"""What the network reads of each sentence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kugiri.arrays import Floats, Ints, edges, normalised, weighted_sums
+from kugiri.japanese.words import Kind
+from kugiri.methods.auto.features.characters import Characters
+from kugiri.methods.auto.features.gaps import Measures
+from kugiri.methods.auto.features.wording import wording
+
+BLOCKS = {"layout": 30, "phrases": 15, "position": 7, "contrast": 16, "flow": 25, "means": 3}
+BLOCKS |= {"neighbours": 12, "title": 3, "extent": 7, "kinds": 7}
+_NEIGHBOURS = 6
+
+
+@dataclass(frozen=True)
+class Inputs:
+    measures: Floats  # sentences × the rows of BLOCKS
+    meanings: Floats  # sentences × the model's dimensions: of length near 1, or less for a sentence that says little
+    ends: csr_array  # sentences × slots, as `wording` gives them
+    pairs: csr_array
+    title_ends: csr_array  # posts × slots
+    title_pairs: csr_array
+    sentence_counts: Ints
+
+
+def network_inputs(measures: Measures) -> Inputs:
+    analysis, meaning = measures.analysis, measures.cohesion
+    shrinking = meaning.masses / (meaning.masses**2 + 0.5)
+    meanings = meaning.vectors * shrinking[:, None]
+    # A post's first sentence has no gap before it, and those measures would be of the post before.
+    blocks = {name: rows * (measures.before > 0) for name, rows in measures.blocks.items()} | {
+        "neighbours": _neighbours(measures, shrinking),
+        "title": _title(measures, meanings),
+        "extent": _extent(measures),
+        "kinds": _kinds(measures),
+    }
+    rows = np.concatenate([blocks[name] for name in BLOCKS], dtype=np.float32)
+    titles = wording(Characters.of_lines([title or "-" for title in analysis.titles.tolist()]))
+    return Inputs(rows.T, meanings, *wording(measures.characters), *titles, analysis.sentence_counts)
+
+
+def _neighbours(measures: Measures, shrinking: Floats) -> Floats:
+    """Each sentence's likeness to each of the few before it, and after it."""
+    size = len(shrinking)
+    distances = np.arange(1, _NEIGHBOURS + 1)[:, None]
+    earlier = measures.cohesion.products[1 : _NEIGHBOURS + 1] * shrinking * (distances <= measures.before)
+    earlier *= shrinking.take(np.arange(size) - distances, mode="clip")
+    later = np.take_along_axis(earlier, (np.arange(size) + distances) % size, axis=1) * (distances < measures.after)
+    return np.concatenate([earlier, later])
+
+
+def _title(measures: Measures, meanings: Floats) -> Floats:
+    """Its likeness to the title, how much of the title it repeats, and whether the post repeats any."""
+    analysis, concepts = measures.analysis, measures.concepts
+    at = np.flatnonzero(analysis.in_title)
+    sentences, weights = analysis.sentence_of_word[at], concepts.weights[concepts.ids[at]]
+    post_edges = np.searchsorted(sentences, analysis.post_edges)
+    titles = normalised(weighted_sums(concepts.vectors, concepts.ids[at], weights, post_edges))
+    posts = analysis.post_of_sentence
+    likeness = np.einsum("ij,ij->i", meanings, titles.take(posts, axis=0))
+    return np.array([likeness, np.log1p(np.bincount(sentences, weights, len(posts))), (np.diff(post_edges) > 0)[posts]])
+
+
+def _extent(measures: Measures) -> Floats:
+    """How much text there is before the gap and after it, and in the sentence."""
+    analysis = measures.analysis
+    lengths = analysis.ends - analysis.starts
+    so_far, posts = edges(lengths), analysis.post_of_sentence
+    before, after = (
+        so_far[:-1] - so_far[analysis.post_edges[posts]],
+        so_far[analysis.post_edges[posts + 1]] - so_far[:-1],
+    )
+    amounts = np.log1p(
+        [np.minimum(before, 3000) / 50, np.minimum(after, 3000) / 50, lengths / 10, measures.cohesion.masses**2]
+    )
+    return np.concatenate([amounts, [before / (before + after), analysis.headings, before == 0]])
+
+
+def _kinds(measures: Measures) -> Floats:
+    """How many nouns, names, verbs and so on it has."""
+    analysis, size = measures.analysis, len(measures.before)
+    cells = (analysis.kinds - Kind.NOUN).astype(np.int64) * size + analysis.sentence_of_word
+    return np.log1p(np.bincount(cells, minlength=BLOCKS["kinds"] * size).reshape(-1, size))

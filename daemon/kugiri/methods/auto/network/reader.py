@@ -1,0 +1,55 @@
+"""Runs the network, on any model's concept vectors."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kugiri.arrays import Doubles, Floats, edges, owners, ranks
+from kugiri.errors import FormatError
+from kugiri.methods.auto.network.inputs import BLOCKS, Inputs
+from kugiri.methods.auto.network.layers import Sequences, log_odds
+from kugiri.model.model import Model
+from kugiri.model.network import Network
+
+_RIDGE = 0.3  # keeps the map small for a model that knows few of the anchor words
+_SENTENCES_AT_ONCE = 1_500  # so that the layers work within the processor's cache
+
+
+def axes(model: Model, words: list[str], anchors: Floats) -> Floats:
+    """The linear map that best takes the model's vectors of these words to the network's."""
+    rows = np.array([model.rows.get(word, model.known) for word in words])
+    vectors = model.vectors(rows[rows < model.known])
+    squares = vectors.T @ vectors + _RIDGE * np.eye(model.dimensions)
+    return np.linalg.solve(squares, vectors.T @ anchors[rows < model.known]).astype(np.float32)
+
+
+def weights_for(model: Model, network: Network) -> dict[str, Floats]:
+    """The network's layers, made to read this model's vectors."""
+    if network.features != BLOCKS:
+        raise FormatError("the shipped network was fitted to other features than this kugiri measures")
+    meanings = axes(model, network.anchor_words, network.anchors) @ network.weights["meanings"]
+    return {**network.weights, "meanings": meanings}
+
+
+def boundary_probabilities(weights: Mapping[str, Floats], table: Floats, inputs: Inputs) -> Doubles:
+    """That a new topic starts, for each sentence. `table` is the network's wording."""
+    wordings = np.concatenate([inputs.ends @ table, inputs.pairs @ table], axis=1)
+    titles, post_edges = inputs.title_ends @ table + inputs.title_pairs @ table, edges(inputs.sentence_counts)
+    odds = np.empty(post_edges[-1])
+    starts = np.flatnonzero(np.diff(post_edges[:-1] // _SENTENCES_AT_ONCE, prepend=-1)).tolist()
+    for first, stop in zip(starts, [*starts[1:], len(titles)], strict=True):
+        own, counts = slice(post_edges[first], post_edges[stop]), inputs.sentence_counts[first:stop]
+        posts = owners(counts)
+        before, sizes = ranks(posts), counts[posts]
+        averaging = csr_array(
+            ((1 / sizes).astype(np.float32), np.arange(len(posts)), edges(counts)), (len(counts), len(posts))
+        )
+        places = before[:, None], (sizes - 1 - before)[:, None]
+        given = Sequences(
+            inputs.measures[own], inputs.meanings[own], wordings[own], titles[first:stop], posts, *places, averaging
+        )
+        odds[own] = log_odds(weights, given)[:, 0]
+        odds[own][before == 0] = -np.inf
+    probabilities: Doubles = (1 + np.tanh(odds / 2)) / 2
+    return probabilities

@@ -1,0 +1,1 @@
+"""What a reader would call each segment: its weightiest compounds and names, spelled as in the post."""

@@ -1,1 +1,0 @@
-"""From posts with known boundaries to the segmenting methods' weights."""
