@@ -67,6 +67,8 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
         if look == Look.LIST_HEADING and (stop := _end_of_list(lines, looks, place)) > place + 1:
             marked[place:stop] = [True] * (stop - place)
     start = _start_of_footer(looks, marked, set(repeated))
+    if 0 < start < len(lines) and looks[start - 1] != Look.PROSE and lines[start - 1].startswith(_SECTION_MARKS):
+        start -= 1  # a heading with nothing under it but the footer
     marked[start:] = [True] * (len(lines) - start)
     return marked
 

@@ -61,6 +61,7 @@ _SIGN_OFF = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_PROFILE_LABEL = re.compile(r"[^。、]{0,25}プロフィール[:：】］]")
 _ASKING = "(?:お願い|おねがい|ください|下さい|こちら|励みに|受付中|配信中|募集中|しませんか|よろしく|嬉しいです)"
 _NOTICE = re.compile(
     rf"""all\ rights?\ reserved | 無断(?:での?)?(?:転載|複製|転用).{{0,20}}禁 | 禁無断転載
@@ -90,6 +91,8 @@ _FULL_STOPS = ("。", "．", "。」", "。）")
 
 def look_of(line: str) -> Look:
     is_item = line.startswith(_BULLETS)
+    if "プロフィール" in line and _PROFILE_LABEL.match(line):
+        return Look.SIGN_OFF
     if len(line) > LONGEST_FURNITURE:
         return Look.ITEM if is_item and "。" not in line else Look.PROSE
     if _NOTICE_WORD.search(line) and _NOTICE.search(line) and len(line) <= LONGEST_FURNITURE // 2:
