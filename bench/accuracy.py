@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.sets import SETS, headline, print_table, read_file, read_set
-from kugiri.evaluation.outcomes import Outcome, Scores, outcomes, score
+from kugiri.evaluation.outcomes import Outcome, SetScores, outcomes, score
 from kugiri.evaluation.scores import calibration
 from kugiri.options import CHOICES, Options
 from kugiri.pipeline.pipeline import Pipeline
@@ -37,7 +37,7 @@ def options_for(name: str, **settings: Any) -> Options:
 
 
 @functools.cache
-def run(folder: Path, name: str, *, count_given: bool = False, **settings: Any) -> Scores:
+def run(folder: Path, name: str, *, count_given: bool = False, **settings: Any) -> SetScores:
     return score(outcomes(read_set(folder, name), options_for(name, **settings), count_given=count_given))
 
 
@@ -45,7 +45,7 @@ def joined(*figures: float | None) -> str:
     return " / ".join("-" if figure is None else f"{figure:.1f}" for figure in figures)
 
 
-def picked(scores: Scores, *names: str) -> str:
+def picked(scores: SetScores, *names: str) -> str:
     return joined(*map(scores.tally.figures().__getitem__, names))
 
 

@@ -28,7 +28,7 @@ from tests.support.servers import RedisServer, Tansu
 
 Rows = Iterator[tuple[str, str]]
 
-_ROUNDS = 5  # for the rows that matter most
+_ROUNDS = 3  # for the rows that matter most
 _BARE_START = (
     "import numpy, scipy.sparse, sudachipy, sys; sudachipy.Dictionary().tokenizer().tokenize(open(sys.argv[1]).read())"
 )

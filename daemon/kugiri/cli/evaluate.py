@@ -10,7 +10,7 @@ from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import option, segmenting_options
 from kugiri.cli.score_view import show_outcome, show_scores
 from kugiri.cli.view import one_line
-from kugiri.evaluation.outcomes import Scores, outcomes, score
+from kugiri.evaluation.outcomes import SetScores, outcomes, score
 from kugiri.evaluation.scores import calibration
 from kugiri.options import Options
 from kugiri.posts.post import PostFormat
@@ -89,7 +89,7 @@ def _fault(record: Record) -> str | None:
     return record.offset_fault()
 
 
-def _as_json(file: str, options: Options, scores: Scores) -> bytes:
+def _as_json(file: str, options: Options, scores: SetScores) -> bytes:
     tally = scores.tally
     return msgspec.json.encode(
         {

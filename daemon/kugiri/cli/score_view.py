@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from kugiri.cli.view import one_line
-from kugiri.evaluation.outcomes import Outcome, Scores
+from kugiri.evaluation.outcomes import Outcome, SetScores
 from kugiri.evaluation.scores import calibration, nearest_sentences
 
 _COLUMNS = {
@@ -22,7 +22,7 @@ _COLUMNS = {
 _VERDICTS = {(True, True): ("right", "green"), (True, False): ("false", "red"), (False, True): ("missed", "yellow")}
 
 
-def show_scores(files: Sequence[tuple[str, Scores]]) -> None:
+def show_scores(files: Sequence[tuple[str, SetScores]]) -> None:
     rows = [["file", "posts", *_COLUMNS.values()]]
     for file, scores in files:
         figures = scores.tally.figures()

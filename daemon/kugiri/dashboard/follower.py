@@ -27,7 +27,7 @@ class FollowerState(Struct, frozen=True):
     problem: str | None = None
 
 
-class Layout(Struct, frozen=True):
+class TopicLayout(Struct, frozen=True):
     topic_id: str
     partitions: frozenset[TopicPartition]
     state: FollowerState
@@ -66,15 +66,15 @@ class Follower:
                         self._report(layout.state)
                     await (self._read(consumer, layout) if layout.partitions else asyncio.sleep(CHECK_SECONDS))
 
-    async def _look(self, line: AIOKafkaConnection) -> Layout:
+    async def _look(self, line: AIOKafkaConnection) -> TopicLayout:
         name = self._recorder.topic
         topic = (await read_cluster(line, [name])).topics[name]
         partitions = frozenset(TopicPartition(name, number) for number in topic.leaders)
         cause = topic.error.__name__ if topic.error else "no partitions"
         state = FollowerState("live") if partitions else FollowerState("waiting", f"no topic {name}: {cause}")
-        return Layout(topic.id, partitions, state)
+        return TopicLayout(topic.id, partitions, state)
 
-    async def _assign(self, consumer: AIOKafkaConsumer, layout: Layout) -> None:
+    async def _assign(self, consumer: AIOKafkaConsumer, layout: TopicLayout) -> None:
         partitions = list(layout.partitions)
         consumer.assign(partitions)
         firsts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
@@ -88,7 +88,7 @@ class Follower:
                 log.warning("%d events expired unread", first - offset, extra={"partition": partition.partition})
             consumer.seek(partition, max(offset, first))
 
-    async def _read(self, consumer: AIOKafkaConsumer, layout: Layout) -> None:
+    async def _read(self, consumer: AIOKafkaConsumer, layout: TopicLayout) -> None:
         until = time.monotonic() + CHECK_SECONDS
         while time.monotonic() < until:
             fetched = await consumer.getmany(timeout_ms=CHECK_SECONDS * 1000, max_records=MESSAGES_A_TURN)

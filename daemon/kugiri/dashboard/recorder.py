@@ -12,7 +12,7 @@ from kugiri.history.history import History
 from kugiri.history.store.database import HistoryError
 from kugiri.history.store.listing import Arrival, last_arrivals
 from kugiri.history.store.positions import load_positions, save_positions
-from kugiri.history.store.writing import Outcome
+from kugiri.history.store.writing import WriteOutcome
 from kugiri.kafka.changes import ChangeReader
 from kugiri.posts.limits import MIB
 
@@ -69,7 +69,7 @@ class Recorder:
         if await asyncio.to_thread(self.history.trim, held):
             self.revision += 1
 
-    def _store(self, messages: Sequence[ConsumerRecord], topic_id: str) -> Outcome:
+    def _store(self, messages: Sequence[ConsumerRecord], topic_id: str) -> WriteOutcome:
         prepared = self.history.prepare(self.changes.read(messages))
         with self.history.database.transaction(writing=True) as db:
             save_positions(db, self.topic, topic_id, {message.partition: message.offset + 1 for message in messages})

@@ -29,7 +29,7 @@ class Outcome:
 
 
 @dataclass
-class Scores:
+class SetScores:
     """A boundary counts as the nearest sentence start: of the post's own `starts`, if it has them."""
 
     tally: Tally = field(default_factory=Tally)
@@ -54,8 +54,8 @@ def _starts(record: Record, offsets: list[int]) -> list[int]:
     return sorted(set(record.starts)) if record.starts else offsets
 
 
-def score(outcomes: Iterable[Outcome]) -> Scores:
-    scores = Scores()
+def score(outcomes: Iterable[Outcome]) -> SetScores:
+    scores = SetScores()
     for outcome in outcomes:
         scores.add(outcome)
     return scores

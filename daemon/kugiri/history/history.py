@@ -23,7 +23,7 @@ from kugiri.history.search.searcher import Ranking, Searcher
 from kugiri.history.store import writing
 from kugiri.history.store.database import Database
 from kugiri.history.store.reading import Excerpt, passages_of, read_excerpts
-from kugiri.history.store.writing import Change, Outcome, Retention, key_of
+from kugiri.history.store.writing import Change, Retention, WriteOutcome, key_of
 from kugiri.history.subjects.subjects import DEFAULT_PASSAGES, Subject, find_subjects
 from kugiri.history.vocabulary import vocabulary_of
 from kugiri.model.model import Model
@@ -139,7 +139,7 @@ class History:
         passages = iter(find_passages([change.event for change in latest if change.event], self._vocabulary.model))
         return [(change, next(passages) if change.event else []) for change in latest]
 
-    def store(self, prepared: Sequence[tuple[Change, list[Passage]]]) -> Outcome:
+    def store(self, prepared: Sequence[tuple[Change, list[Passage]]]) -> WriteOutcome:
         with self.database.transaction(writing=True) as db:
             return writing.apply(db, prepared)
 

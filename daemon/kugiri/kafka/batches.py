@@ -28,7 +28,7 @@ _COUNT = struct.Struct(">57xi")  # its records, which follow
 _XERIAL = b"\x82SNAPPY\0"  # how Java's clients start snappy data: 16 bytes, then blocks that each follow their length
 
 
-class Record(NamedTuple):
+class BatchRecord(NamedTuple):
     offset: int
     timestamp: int
     timestamp_type: int
@@ -66,7 +66,7 @@ class _CompressedBatch:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._batch, name)
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[BatchRecord]:
         batch, (count,) = self._batch, _COUNT.unpack_from(self._data)
         stream, offset, unread = _unpacked(batch.compression_type, self._data[_COUNT.size :]), batch.base_offset, 0
         skipped = 0
@@ -83,19 +83,19 @@ class _CompressedBatch:
                 count, offset = count - 1, record.offset + 1
         if count:  # they lie beyond what may be unpacked
             for lost in range(offset, batch.next_offset):
-                yield Record(lost, batch.max_timestamp, batch.timestamp_type, None, b"", [(UNREAD, b"true")])
+                yield BatchRecord(lost, batch.max_timestamp, batch.timestamp_type, None, b"", [(UNREAD, b"true")])
 
-    def _record(self, data: bytes, *, is_whole: bool) -> Record:
+    def _record(self, data: bytes, *, is_whole: bool) -> BatchRecord:
         batch, stream = self._batch, io.BytesIO(data)
         stream.read(1)  # unused attributes
         timestamp, offset = batch.first_timestamp + _read_number(stream), batch.base_offset + _read_number(stream)
         start = offset, batch.max_timestamp if batch.timestamp_type else timestamp, batch.timestamp_type
         key = _read_field(stream)
         if not is_whole:
-            return Record(*start, key if stream.tell() < len(data) else None, b"", [(UNREAD, b"true")])
+            return BatchRecord(*start, key if stream.tell() < len(data) else None, b"", [(UNREAD, b"true")])
         value = _read_field(stream)
         pairs = [(_read_field(stream) or b"", _read_field(stream)) for _ in range(_read_number(stream))]
-        return Record(*start, key, value, [(name.decode(errors="replace"), text) for name, text in pairs])
+        return BatchRecord(*start, key, value, [(name.decode(errors="replace"), text) for name, text in pairs])
 
 
 def _unpacked(codec: int, packed: bytes) -> _Stream:

@@ -25,7 +25,7 @@ Holders = Callable[[str], list[tuple[bool, EntryRow]]]  # see State.holders
 
 
 @dataclass(frozen=True)
-class Change:
+class EntryChange:
     """An entry whose row is missing or out of date. `post` has the text of the entry's page, if that was fetched."""
 
     entry: Entry
@@ -48,7 +48,7 @@ def key_of(entry: Entry) -> str:
     return digest_of(entry.post.id)
 
 
-def changes_in(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Change]:
+def changes_in(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[EntryChange]:
     present, known = set(map(key_of, entries)), {row.entry: row for row in rows}
     vanished = defaultdict[str | None, list[EntryRow]](list)  # by heading, which is None in rows of format 1
     for row in rows:
@@ -57,7 +57,7 @@ def changes_in(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Chang
     changes = []
     for entry in entries:
         earlier = known.get(key_of(entry)) or (_take_former_self(entry, vanished) if vanished else None)
-        change = Change(entry, entry.post, earlier)
+        change = EntryChange(entry, entry.post, earlier)
         if (
             change.is_news
             or not earlier
@@ -69,7 +69,7 @@ def changes_in(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Chang
     return changes
 
 
-def settle(change: Change, holders: Holders) -> tuple[Post | None, EntryRow]:
+def settle(change: EntryChange, holders: Holders) -> tuple[Post | None, EntryRow]:
     """The post to send, unless the topic is better off without it, and the row to keep once that is done."""
     entry, earlier = change.entry, change.earlier
     size = 0 if entry.is_headline and not change.has_page else len(change.post.text)

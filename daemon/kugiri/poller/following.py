@@ -14,7 +14,7 @@ from yarl import URL
 
 from kugiri.errors import InvalidPostError, KugiriError
 from kugiri.poller.addresses import AddressGuard, IsPublic, is_public
-from kugiri.poller.changes import Change, changes_in, key_of, settle
+from kugiri.poller.changes import EntryChange, changes_in, key_of, settle
 from kugiri.poller.fetching import FetchError
 from kugiri.poller.locating import locate
 from kugiri.poller.monitoring import PollerMetrics
@@ -128,7 +128,7 @@ class FeedPoller:
         self._shared.state.note_present(self._feed, map(key_of, entries))
         return counts
 
-    async def _with_page(self, change: Change, url: URL, guard: AddressGuard) -> Change:
+    async def _with_page(self, change: EntryChange, url: URL, guard: AddressGuard) -> EntryChange:
         try:
             article = await self._shared.pages.article(url, guard)
         except FetchError as error:
@@ -147,7 +147,7 @@ class FeedPoller:
         post = msgspec.structs.replace(change.post, text=article.text, heading_offsets=article.heading_offsets)
         return dataclasses.replace(change, post=post, has_page=True)
 
-    async def _send(self, changes: list[Change]) -> Counter[str]:
+    async def _send(self, changes: list[EntryChange]) -> Counter[str]:
         state, sender = self._shared.state, self._shared.sender
         async with sender.turn:
             settled = [(change, *settle(change, lambda post: state.holders(post, self._feed))) for change in changes]

@@ -30,18 +30,18 @@ GROUP_SETTINGS = {
 
 
 @dataclass
-class Progress:
+class WatchProgress:
     """Offsets in one partition. Messages before `unreported` are only context."""
 
     unreported: int
     end_at_start: int
 
 
-class Assignment(ConsumerRebalanceListener):  # type: ignore[misc]
+class AssignmentListener(ConsumerRebalanceListener):  # type: ignore[misc]
     """What a member knows of its partitions. It is dropped at each rebalance."""
 
     def __init__(self) -> None:
-        self.progress: dict[TopicPartition, Progress] = {}
+        self.progress: dict[TopicPartition, WatchProgress] = {}
         self.has_joined = False
 
     def on_partitions_revoked(self, revoked: object) -> None:
@@ -82,7 +82,7 @@ class WatchConsumer:
     async def _consume(self, once: bool) -> None:
         await self._check_topic()  # subscribing could create it, with the broker's own settings
         async with self._kafka.consumer(group_id=self._group, **GROUP_SETTINGS) as consumer:
-            consumer.subscribe([self._topic], listener=(assignment := Assignment()))
+            consumer.subscribe([self._topic], listener=(assignment := AssignmentListener()))
             checked_at = time.monotonic()
             while not (once and await self._is_done(consumer, assignment)):
                 if assignment.has_joined and (new := list(consumer.assignment() - assignment.progress.keys())):
@@ -105,7 +105,10 @@ class WatchConsumer:
             raise BrokerError(f"{self._topic} has been made anew, and will be read from its start")
 
     async def _take_up(
-        self, consumer: AIOKafkaConsumer, progress: dict[TopicPartition, Progress], partitions: list[TopicPartition]
+        self,
+        consumer: AIOKafkaConsumer,
+        progress: dict[TopicPartition, WatchProgress],
+        partitions: list[TopicPartition],
     ) -> None:
         firsts, ends = await consumer.beginning_offsets(partitions), await consumer.end_offsets(partitions)
         for partition in partitions:
@@ -118,7 +121,7 @@ class WatchConsumer:
                 log.warning("%d events expired unread", first - start, extra={"partition": partition.partition})
             await consumer.commit({partition: start})  # or a restart would look back from a later time
             self._made_anew.discard(partition.partition)
-            progress[partition] = Progress(start, end)
+            progress[partition] = WatchProgress(start, end)
             consumer.seek(partition, max(start - CONTEXT_MESSAGES, first))
         log.info("watching %s", self._topic, extra={"group": self._group, "partitions": len(progress)})
 
@@ -129,7 +132,7 @@ class WatchConsumer:
     async def _handle(
         self,
         consumer: AIOKafkaConsumer,
-        progress: dict[TopicPartition, Progress],
+        progress: dict[TopicPartition, WatchProgress],
         fetched: dict[TopicPartition, list[ConsumerRecord]],
     ) -> None:
         earlier: list[ConsumerRecord] = []
@@ -152,7 +155,7 @@ class WatchConsumer:
         if offsets := {TopicPartition(message.topic, message.partition): message.offset + 1 for message in fresh}:
             await asyncio.wait_for(consumer.commit(offsets), REQUEST_SECONDS)
 
-    async def _is_done(self, consumer: AIOKafkaConsumer, assignment: Assignment) -> bool:
+    async def _is_done(self, consumer: AIOKafkaConsumer, assignment: AssignmentListener) -> bool:
         progress = assignment.progress
         if not assignment.has_joined or consumer.assignment() != progress.keys():
             return False

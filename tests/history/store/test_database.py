@@ -12,7 +12,7 @@ import pytest
 from kugiri import History
 from kugiri.errors import KugiriError
 from kugiri.history.scope import Scope
-from kugiri.history.store.writing import Change, Outcome
+from kugiri.history.store.writing import Change, WriteOutcome
 from kugiri.history.terms import word_term
 from tests.support.dashboard import BASEBALL, DINNER, make_event
 from tests.support.stories import story_posts
@@ -101,7 +101,7 @@ def test_a_redelivery_changes_nothing_and_an_undone_edit_stands():
     first, edit = (Change("a", make_event("a", part), 1) for part in (DINNER, BASEBALL))
     assert [len(store(history, change).added) for change in (first, first, edit, first)] == [1, 0, 1, 1]
     assert [hit.text for hit in history.search("肉じゃが 投手")] == [DINNER[0]]
-    assert store(history, edit, Change("a", None, 2)) == Outcome([], {"a"})
+    assert store(history, edit, Change("a", None, 2)) == WriteOutcome([], {"a"})
 
 
 def test_a_file_remembers_its_retention_and_erases_what_is_past_it(tmp_path):

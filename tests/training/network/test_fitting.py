@@ -7,7 +7,7 @@ from kugiri.methods.auto.network.reader import boundary_probabilities
 from kugiri.model.folder import load_model
 from kugiri.training.chain.topics import Example
 from kugiri.training.network.datasets import make_dataset
-from kugiri.training.network.material import Material
+from kugiri.training.network.material import FittingData
 from tests.support.topics import BASEBALL, CURRY, ELECTION
 from tests.support.words import post
 
@@ -29,6 +29,6 @@ def test_what_pytorch_fits_numpy_reproduces(dataset, monkeypatch):
     from kugiri.training.network import fitting
 
     monkeypatch.setattr(fitting, "PRETRAINING", fitting.Phase(150, {"real": (1, 1)}))
-    network = fitting.fit_network(Material([dataset], ["猫"], np.zeros((1, 8), np.float32)))
+    network = fitting.fit_network(FittingData([dataset], ["猫"], np.zeros((1, 8), np.float32)))
     found = boundary_probabilities(network.weights, network.wording, dataset.inputs) > 0.5
     assert (found == dataset.cuts)[~dataset.doubtful].all()

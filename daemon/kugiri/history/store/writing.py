@@ -45,7 +45,7 @@ class Retention:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class WriteOutcome:
     """A redelivery is in neither."""
 
     added: list[Change]  # new posts, and edits
@@ -57,7 +57,7 @@ def key_of(name: str) -> str:
     return hashlib.blake2b(name.encode(errors="replace"), digest_size=12).hexdigest()
 
 
-def apply(db: sqlite3.Connection, changes: Sequence[tuple[Change, list[Passage]]]) -> Outcome:
+def apply(db: sqlite3.Connection, changes: Sequence[tuple[Change, list[Passage]]]) -> WriteOutcome:
     """Takes at most one change for each post."""
     keys = [key_of(change.post_id) for change, _ in changes]
     rows = db.execute(f"SELECT key, number, version FROM posts WHERE key {AMONG}", [listed(keys)]).fetchall()
@@ -77,7 +77,7 @@ def apply(db: sqlite3.Connection, changes: Sequence[tuple[Change, list[Passage]]
         [(post,)] = db.execute(_UPSERT, [*facts, len(event.segments), event.to_json()]).fetchall()
         for passage in passages:
             _add_passage(db, post, passage)
-    return Outcome(
+    return WriteOutcome(
         [change for _, change, _ in news if change.event], {change.post_id for key, change, _ in news if key in numbers}
     )
 

@@ -41,7 +41,7 @@ _FILLER = frozenset(
 
 
 @dataclass(frozen=True)
-class Candidates:
+class RankedCompounds:
     """Each segment's best compounds in turn, best first."""
 
     segments: Ints
@@ -62,7 +62,7 @@ def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Int
     return scores * (1 + 0.7 * analysis.in_title[at])
 
 
-def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints) -> Candidates | None:
+def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints) -> RankedCompounds | None:
     """Pairs of numbers are packed into one here, so that a single sort or comparison groups by both."""
     at = np.flatnonzero(analysis.kinds < Kind.VERB)
     if not len(at):
@@ -113,4 +113,4 @@ def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints
     odds = _USUAL_ODDS + np.array(list(_SIGNS.values())) @ np.array([signs[name] for name in _SIGNS])
     order = np.lexsort((-odds, own))
     best, posts = best[order], analysis.post_of_sentence[sentences[head[best[order]]]]
-    return Candidates(own[order], posts, starts[first[best]], ends[first[best]], is_name[best], odds[order])
+    return RankedCompounds(own[order], posts, starts[first[best]], ends[first[best]], is_name[best], odds[order])

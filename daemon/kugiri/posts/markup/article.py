@@ -13,7 +13,7 @@ from operator import attrgetter
 from kugiri.posts.markup.furniture import furniture_elements, is_link_box, is_notice, pointers
 from kugiri.posts.markup.layout import BLOCKS, CELLS, HEADINGS, LISTS, PREFORMATTED
 from kugiri.posts.markup.page import Element, elements_of, is_named, lines_of, outermost, without, without_lines
-from kugiri.posts.markup.tags import End, Start, Token
+from kugiri.posts.markup.tags import EndTag, Start, Token
 
 BODY_NAMES = re.compile(r"\b(entry|article|post|blog|news|story) ?(detail )?(body|content|text)\b|\bhonbun\b")
 FOLDED_NAMES = re.compile(r"\b(entry|article) ?(body )?more\b")  # what 続きを読む opens
@@ -35,7 +35,7 @@ def find_article(tokens: Sequence[Token], title: str) -> list[Token]:
         return page
     article: list[Token] = []
     for part in _parts(elements, best):
-        article += [Start("div", {}), *page[part.start : part.stop], End("div")]
+        article += [Start("div", {}), *page[part.start : part.stop], EndTag("div")]
     elements = elements_of(article)
     size = sum(part.size for part in outermost(elements))
     article = without(article, (element for element in elements if is_link_box(element) and element.size < size))

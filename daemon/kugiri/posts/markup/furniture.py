@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kugiri.posts.markup.layout import HEADINGS, LISTS
-from kugiri.posts.markup.page import SENTENCE_END, Element, Line, is_named, outermost
+from kugiri.posts.markup.page import SENTENCE_END, Element, PageLine, is_named, outermost
 
 TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 NAMES = re.compile(
@@ -80,7 +80,7 @@ def _is_named_as_furniture(element: Element, bodies: list[Element]) -> bool:
     return is_named(OUTER_NAMES, element.names) and not any(map(element.is_in, bodies))
 
 
-def is_notice(line: Line) -> bool:
+def is_notice(line: PageLine) -> bool:
     """A paywall's prompt, a host's word to the reader, or the caption of a press photo. A blogger's captions stay."""
     if line.is_caption and PRESS_CREDIT.search(line.text):
         return True
@@ -95,7 +95,7 @@ def is_link_box(element: Element) -> bool:
     return is_box and element.links > 0.6 * element.size
 
 
-def pointers(lines: Sequence[Line]) -> Iterator[Line]:
+def pointers(lines: Sequence[PageLine]) -> Iterator[PageLine]:
     """An article's lines that only lead elsewhere: teasers, and the links and bare headings at its end."""
     stop, left = len(lines), sum(len(line.text) for line in lines) / 2  # a post may be little but links
     for line in reversed(lines):
@@ -111,7 +111,7 @@ def pointers(lines: Sequence[Line]) -> Iterator[Line]:
     yield from lines[stop:]
 
 
-def _is_link(line: Line) -> bool:
+def _is_link(line: PageLine) -> bool:
     """An address that is written out is part of what the author says."""
     return (
         len(line.unlinked.strip()) <= len(line.text) / 4
@@ -120,7 +120,7 @@ def _is_link(line: Line) -> bool:
     )
 
 
-def _is_teaser(line: Line) -> bool:
+def _is_teaser(line: PageLine) -> bool:
     if line.is_code or not (label := TEASER_LABEL.match(line.text)):
         return False
     has_link = len(line.unlinked) < len(line.text) and len(line.unlinked) <= label.end() + 3

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kugiri.posts.limits import MAX_POST_CHARS, too_large
-from kugiri.posts.markup.tags import PICTOGRAM, End, Start, Token
+from kugiri.posts.markup.tags import PICTOGRAM, EndTag, Start, Token
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PREFORMATTED = frozenset({"pre", "listing", "xmp", "plaintext"})
@@ -42,7 +42,7 @@ def lay_out(tokens: Sequence[Token], *, keeps_lines: bool = False) -> Document:
             else:
                 writer.write(token.replace("\xa0", " "), keeps_lines)
             continue
-        tag, step = token.tag, -1 if isinstance(token, End) else 1
+        tag, step = token.tag, -1 if isinstance(token, EndTag) else 1
         if tag == "br":
             writer.breaks += step > 0
         elif tag == PICTOGRAM:

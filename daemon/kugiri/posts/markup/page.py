@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from kugiri.posts.markup.layout import BLOCKS, BREAKING, CELLS, HEADINGS, PREFORMATTED
-from kugiri.posts.markup.tags import CONTROLS, End, Start, Token
+from kugiri.posts.markup.tags import CONTROLS, EndTag, Start, Token
 
 PUNCTUATION = re.compile(r"[。、！？．，]|[.!?](?:\s|$)")
 SENTENCE_END = re.compile(r"[。．｡]|[ぁ-ん][！？!?♪…]|[a-z]{2}[.!?](?:\s|$)")
@@ -52,7 +52,7 @@ class Element:
 
 
 @dataclass(slots=True)
-class Line:
+class PageLine:
     """The text between two breaks."""
 
     places: list[int] = field(default_factory=list)  # of its tokens
@@ -63,13 +63,13 @@ class Line:
     is_caption: bool = False
 
 
-def lines_of(tokens: Sequence[Token]) -> list[Line]:
-    lines: list[Line] = []
+def lines_of(tokens: Sequence[Token]) -> list[PageLine]:
+    lines: list[PageLine] = []
     places: list[int] = []
     whole: list[str] = []
     unlinked: list[str] = []
     in_link, headings, code, captions = False, 0, 0, 0
-    for place, token in enumerate([*tokens, End("p")]):
+    for place, token in enumerate([*tokens, EndTag("p")]):
         if isinstance(token, str):
             if token and not token.isspace():
                 places.append(place)
@@ -79,7 +79,9 @@ def lines_of(tokens: Sequence[Token]) -> list[Line]:
             in_link = isinstance(token, Start) and "href" in token.attributes
         elif token.tag in LINE_ENDS:
             if places:
-                lines.append(Line(places, _squeezed(whole), _squeezed(unlinked), headings > 0, code > 0, captions > 0))
+                lines.append(
+                    PageLine(places, _squeezed(whole), _squeezed(unlinked), headings > 0, code > 0, captions > 0)
+                )
                 places, whole, unlinked = [], [], []
             if token.tag in HEADINGS:
                 headings += 1 if isinstance(token, Start) else -1
@@ -102,7 +104,7 @@ def elements_of(tokens: Sequence[Token]) -> list[Element]:
             )
             elements.append(current)
             controls += token.tag in CONTROLS
-        elif isinstance(token, End) and current:
+        elif isinstance(token, EndTag) and current:
             start, current.stop = current.start, place + 1
             current.controls += controls
             if size := sizes[place] - sizes[start]:
@@ -131,18 +133,20 @@ def without(tokens: Sequence[Token], elements: Iterable[Element]) -> list[Token]
     for element in outermost(elements):
         kept += tokens[position : element.start]
         if element.tag in BLOCKS:  # its neighbours stay apart
-            kept += [Start("p", {}), End("p")]
+            kept += [Start("p", {}), EndTag("p")]
         position = element.stop
     return [*kept, *tokens[position:]]
 
 
-def without_lines(tokens: Sequence[Token], lines: Iterable[Line]) -> list[Token]:
+def without_lines(tokens: Sequence[Token], lines: Iterable[PageLine]) -> list[Token]:
     """A line takes the <br> that ends it along."""
     dropped: set[int] = set()
     for line in lines:
         dropped.update(line.places)
         after = line.places[-1] + 1
-        while after < len(tokens) and not (isinstance(token := tokens[after], Start | End) and token.tag in LINE_ENDS):
+        while after < len(tokens) and not (
+            isinstance(token := tokens[after], Start | EndTag) and token.tag in LINE_ENDS
+        ):
             after += 1
         if after < len(tokens) and isinstance(token, Start) and token.tag == "br":
             dropped.update((after, after + 1))

@@ -37,11 +37,11 @@ class Start(NamedTuple):
     attributes: Mapping[str, str]
 
 
-class End(NamedTuple):
+class EndTag(NamedTuple):
     tag: str
 
 
-Token = Start | End | str
+Token = Start | EndTag | str
 
 
 def parse_tags(html: str, *, with_noscript: bool = False) -> tuple[list[Token], str]:
@@ -140,8 +140,8 @@ class _Collector:
 
 
 @functools.lru_cache(maxsize=256)
-def _shared(tag: str) -> tuple[Start, End]:
-    return Start(tag, {}), End(tag)
+def _shared(tag: str) -> tuple[Start, EndTag]:
+    return Start(tag, {}), EndTag(tag)
 
 
 def _is_hidden(attributes: Mapping[str, str]) -> bool:

@@ -1,4 +1,4 @@
-"""A bounded sample of the corpus to fit weights on, with a sample for each kind of text."""
+"""A bounded sample of each file of the corpus, to fit weights on."""
 
 import re
 import zlib

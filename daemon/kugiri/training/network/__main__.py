@@ -8,10 +8,10 @@ from kugiri.model.network import SHIPPED_NETWORK, save_network
 from kugiri.model.policy import usual_policies
 from kugiri.posts.reading import Record, read_posts
 from kugiri.training.network.fitting import fit_network
-from kugiri.training.network.material import FOLDS, Material, fold_bases, gather
+from kugiri.training.network.material import FOLDS, FittingData, fold_bases, gather
 
 
-def validate(material: Material) -> Iterator[str]:
+def validate(material: FittingData) -> Iterator[str]:
     """Each fold's blogs, scored by a network fitted on the others. Large blogs are weighted down."""
     threshold = usual_policies()["topic"].cut_above[1]
     for fold in range(FOLDS):

@@ -14,7 +14,7 @@ from kugiri.concepts.store import MemoryStore
 from kugiri.evaluation.scores import nearest_sentences
 from kugiri.japanese.analysis import analyse
 from kugiri.methods.auto.features.gaps import Measures
-from kugiri.methods.auto.network.inputs import Inputs, network_inputs
+from kugiri.methods.auto.network.inputs import NetworkInputs, network_inputs
 from kugiri.model.model import Model
 from kugiri.options import Options
 from kugiri.pipeline.boilerplate.finder import BoilerplateFinder
@@ -29,7 +29,7 @@ _POSTS_AT_ONCE = 400
 class Dataset:
     origin: Origin
     fold: int  # of the blogs that it comes from
-    inputs: Inputs  # with meanings on the network's axes
+    inputs: NetworkInputs  # with meanings on the network's axes
     cuts: Flags  # for each sentence, as are the next two
     doubtful: Flags
     strong_breaks: Flags  # few gaps of its post are as wide as the one before it
@@ -61,7 +61,9 @@ def make_dataset(
         inputs = network_inputs(measures)
         parts.append(replace(inputs, meanings=inputs.meanings @ axes))
         answers.append([cuts, doubtful & ~cuts, measures.layout.as_strong < 0.35])
-    joined = Inputs(*(_stacked([getattr(part, field.name) for part in parts]) for field in fields(Inputs)))
+    joined = NetworkInputs(
+        *(_stacked([getattr(part, field.name) for part in parts]) for field in fields(NetworkInputs))
+    )
     cuts, doubtful, strong_breaks = np.concatenate(answers, axis=1)
     return Dataset(origin, fold, joined, cuts, doubtful, strong_breaks, np.array(weights, np.float32))
 

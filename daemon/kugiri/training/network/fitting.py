@@ -16,7 +16,7 @@ from kugiri.methods.auto.network.inputs import BLOCKS
 from kugiri.methods.auto.network.layers import REACHES, Sequences, log_odds
 from kugiri.model.network import Network
 from kugiri.training.network.datasets import Dataset, Origin
-from kugiri.training.network.material import Material
+from kugiri.training.network.material import FittingData
 
 Tensor = Any
 Minibatch = list[tuple[Dataset, Ints, float]]  # some posts of each dataset, and their weight
@@ -138,7 +138,7 @@ class _Fitter:
             )
         )
 
-    def network(self, material: Material) -> Network:
+    def network(self, material: FittingData) -> Network:
         """With the standardising folded in, and without what only fitting needs."""
         weights: dict[str, Floats] = {
             name: each.detach().numpy() for name, each in self._weights.items() if not name.startswith("roles")
@@ -174,7 +174,7 @@ def _minibatches(datasets: Sequence[Dataset], phase: Phase, random: np.random.Ge
         yield [part for part in dealt if len(part[1])]
 
 
-def fit_network(material: Material, seed: int = 0) -> Network:
+def fit_network(material: FittingData, seed: int = 0) -> Network:
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     random = np.random.default_rng(seed)

@@ -32,7 +32,7 @@ _UNTITLED_SHARE = 0.1  # of the real posts lose their title, as many in use have
 
 
 @dataclass(frozen=True)
-class Material:
+class FittingData:
     datasets: list[Dataset]
     anchor_words: list[str]
     anchors: Floats
@@ -47,7 +47,7 @@ def fold_bases(articles: Sequence[Record], background: Iterable[Record], blogs: 
         return [build_base(corpus.words, corpus.without(own), PRESETS["default"]) for own in numbers]
 
 
-def gather(articles: Sequence[Record], blogs: Sequence[Record], bases: Sequence[Model]) -> Material:
+def gather(articles: Sequence[Record], blogs: Sequence[Record], bases: Sequence[Model]) -> FittingData:
     sampler, folds, labelled = Sampler(), _folds(blogs), _labelled(blogs)
     deque(sampler.passing(articles), 0)
     headlined = [
@@ -71,7 +71,7 @@ def gather(articles: Sequence[Record], blogs: Sequence[Record], bases: Sequence[
         for origin, examples in kinds.items():
             weights = _weights(examples) if origin == "real" else [1.0] * len(examples)
             datasets.append(make_dataset(origin, fold, examples, weights, base, axes(base, words, anchors)))
-    return Material(datasets, words, anchors)
+    return FittingData(datasets, words, anchors)
 
 
 def _folds(blogs: Sequence[Record]) -> dict[str | None, int]:

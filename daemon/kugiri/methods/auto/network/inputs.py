@@ -17,7 +17,7 @@ _NEIGHBOURS = 6
 
 
 @dataclass(frozen=True)
-class Inputs:
+class NetworkInputs:
     measures: Floats  # sentences × the rows of BLOCKS
     meanings: Floats  # sentences × the model's dimensions: of length near 1, or less for a sentence that says little
     ends: csr_array  # sentences × slots, as `wording` gives them
@@ -27,7 +27,7 @@ class Inputs:
     sentence_counts: Ints
 
 
-def network_inputs(measures: Measures) -> Inputs:
+def network_inputs(measures: Measures) -> NetworkInputs:
     analysis, meaning = measures.analysis, measures.cohesion
     shrinking = meaning.masses / (meaning.masses**2 + 0.5)
     meanings = meaning.vectors * shrinking[:, None]
@@ -40,7 +40,7 @@ def network_inputs(measures: Measures) -> Inputs:
     }
     rows = np.concatenate([blocks[name] for name in BLOCKS], dtype=np.float32)
     titles = wording(Characters.of_lines([title or "-" for title in analysis.titles.tolist()]))
-    return Inputs(rows.T, meanings, *wording(measures.characters), *titles, analysis.sentence_counts)
+    return NetworkInputs(rows.T, meanings, *wording(measures.characters), *titles, analysis.sentence_counts)
 
 
 def _neighbours(measures: Measures, shrinking: Floats) -> Floats:

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from kugiri.arrays import Doubles, Floats, edges, owners, ranks
 from kugiri.errors import FormatError
-from kugiri.methods.auto.network.inputs import BLOCKS, Inputs
+from kugiri.methods.auto.network.inputs import BLOCKS, NetworkInputs
 from kugiri.methods.auto.network.layers import Sequences, log_odds
 from kugiri.model.model import Model
 from kugiri.model.network import Network
@@ -32,7 +32,7 @@ def weights_for(model: Model, network: Network) -> dict[str, Floats]:
     return {**network.weights, "meanings": meanings}
 
 
-def boundary_probabilities(weights: Mapping[str, Floats], table: Floats, inputs: Inputs) -> Doubles:
+def boundary_probabilities(weights: Mapping[str, Floats], table: Floats, inputs: NetworkInputs) -> Doubles:
     """That a new topic starts, for each sentence. `table` is the network's wording."""
     wordings = np.concatenate([inputs.ends @ table, inputs.pairs @ table], axis=1)
     titles, post_edges = inputs.title_ends @ table + inputs.title_pairs @ table, edges(inputs.sentence_counts)

@@ -10,13 +10,13 @@ from kugiri.posts.usual_names import usual_fields
 ROWS_SEARCHED = 30
 
 
-class Header(NamedTuple):
+class TableHeader(NamedTuple):
     known: int  # how many of a post's fields it names
     names: list[str]
     place: int
 
 
-def find_header(rows: Sequence[Sequence[str]], format: PostFormat) -> Header | None:
+def find_header(rows: Sequence[Sequence[str]], format: PostFormat) -> TableHeader | None:
     """The row that names a column of text, and the most other fields. Rows end at their last filled cell."""
     named = {path for path, _ in format.body_places()}
     best, widest_above = None, 0
@@ -29,7 +29,7 @@ def find_header(rows: Sequence[Sequence[str]], format: PostFormat) -> Header | N
         is_title = len(row) == 1 and any(len(below) > 1 for below in rows[place + 1 : place + 2])
         is_likely = known > 1 or not named.isdisjoint(names) or (len(row) > widest_above and not is_title)
         if has_text and is_likely and (not best or known > best.known):
-            best = Header(known, names, place)
+            best = TableHeader(known, names, place)
         widest_above = max(widest_above, len(row))
     return best
 
