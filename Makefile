@@ -10,7 +10,7 @@ test: .venv/dev.installed
 	$(BIN)/pytest $(ARGS)
 
 quick: .venv/dev.installed
-	$(BIN)/pytest -m "not slow" $(addprefix tests/,posts japanese model concepts methods pipeline evaluation) $(ARGS)
+	$(BIN)/pytest -m "not slow" $(addprefix tests/,posts japanese model methods pipeline) $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

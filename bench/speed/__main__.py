@@ -87,6 +87,7 @@ def store(given: argparse.Namespace, texts: list[str]) -> Rows:
             redis=full.url,
         )
         segmenters, seconds = [Segmenter(redis=server.url) for server in (empty, full)], [0.0, 0.0]
+        segmenting(texts)  # so that neither is the first to meet a phrase
         for first in range(0, len(texts), 250):
             for which, segmenter in enumerate(segmenters):
                 seconds[which] += cpu_seconds(
