@@ -81,12 +81,14 @@ class Analysis:
     def posts(self, first: int, stop: int) -> Self:
         sentences = slice(self.post_edges[first], self.post_edges[stop])
         words = slice(self.sentence_edges[sentences.start], self.sentence_edges[sentences.stop])
-        parts = {_OF_POSTS: slice(first, stop), _OF_SENTENCES: sentences, _OF_WORDS: words}
-        return type(self)(**{name: getattr(self, name)[part] for names, part in parts.items() for name in names})
+        return self._part(slice(first, stop), sentences, words)
 
     def chosen_posts(self, chosen: Flags) -> Self:
         sentences = chosen[self.post_of_sentence]
-        parts = {_OF_POSTS: chosen, _OF_SENTENCES: sentences, _OF_WORDS: sentences[self.sentence_of_word]}
+        return self._part(chosen, sentences, sentences[self.sentence_of_word])
+
+    def _part(self, posts: slice | Flags, sentences: slice | Flags, words: slice | Flags) -> Self:
+        parts = {_OF_POSTS: posts, _OF_SENTENCES: sentences, _OF_WORDS: words}
         return type(self)(**{name: getattr(self, name)[part] for names, part in parts.items() for name in names})
 
     def with_boilerplate(self, sentences: Flags) -> Self:

@@ -1,6 +1,7 @@
 """Decides which sentences are furniture, from each line's wording, its place in the post and its source's habits."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from urllib.parse import urlsplit
 
@@ -55,17 +56,16 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
     """`lines` are those of a post that are not blank, and `repeated` the places of those that its source repeats."""
     looks = list(map(look_of, lines))
     marked = [look == Look.FURNITURE for look in looks]
-    for place, look in enumerate(looks):
-        if look == Look.SIGN_OFF and _is_near_the_end(lines, place):
-            marked[place:] = [True] * (len(lines) - place)
-            break
+    if Look.SIGN_OFF in looks:
+        start = _final_sign_off(lines, looks)
+        marked[start:] = [True] * (len(lines) - start)
     for _, run in groupby(enumerate(repeated), key=lambda pair: pair[1] - pair[0]):
         places = [place for _, place in run]
         if sum(len(lines[place]) for place in places) >= _TELLING_CHARS:
             marked[places[0] : places[-1] + 1] = [True] * len(places)
-    for place, look in enumerate(looks):
-        if look == Look.LIST_HEADING and (stop := _end_of_list(lines, looks, place)) > place + 1:
-            marked[place:stop] = [True] * (stop - place)
+    if Look.LIST_HEADING in looks:
+        for start, stop in _lists(lines, looks):
+            marked[start:stop] = [True] * (stop - start)
     start = _start_of_footer(looks, marked, set(repeated))
     if 0 < start < len(lines) and looks[start - 1] != Look.PROSE and lines[start - 1].startswith(_SECTION_MARKS):
         start -= 1  # a heading with nothing under it but the footer
@@ -73,25 +73,42 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
     return marked
 
 
-def _is_near_the_end(lines: Sequence[str], place: int) -> bool:
-    prose_after = sum(len(line) for line in lines[place + 1 :] if "。" in line)
-    return prose_after <= min(_PROFILE_CHARS, sum(map(len, lines[:place])) // 2)
+def _final_sign_off(lines: Sequence[str], looks: Sequence[Look]) -> int:
+    """The first sign-off that has little prose after it, or else the post's end."""
+    chars_before, prose_after = 0, sum(len(line) for line in lines if "。" in line)
+    for place, line in enumerate(lines):
+        prose_after -= len(line) * ("。" in line)
+        if looks[place] == Look.SIGN_OFF and prose_after <= min(_PROFILE_CHARS, chars_before // 2):
+            return place
+        chars_before += len(line)
+    return len(lines)
 
 
-def _end_of_list(lines: Sequence[str], looks: Sequence[Look], heading: int) -> int:
-    """A list is the items under its heading, or where they have no bullets, the plain lines."""
-    stop = heading + 1
-    bulleted = stop < len(lines) and looks[stop] in (Look.ITEM, Look.LINK)
-    while stop < len(lines) and looks[stop] != Look.PROSE:
-        opens_prose = stop + 1 < len(lines) and looks[stop + 1] == Look.PROSE
-        if opens_prose and (
-            lines[stop].startswith(_SECTION_MARKS) or (looks[stop] == Look.PLAIN and stop > heading + 1)
-        ):
-            break
-        if looks[stop] == Look.PLAIN and (bulleted or stop - heading > _UNLINKED_LINES):
-            break
-        stop += 1
-    return stop
+def _lists(lines: Sequence[str], looks: Sequence[Look]) -> Iterator[tuple[int, int]]:
+    """Each heading with its list, less what an earlier list has covered."""
+    halts = [
+        place
+        for place, look in enumerate(looks)
+        if look in (Look.PROSE, Look.PLAIN) or Look.PROSE in looks[place + 1 : place + 2]
+    ]
+    covered = 0
+    for place, look in enumerate(looks):
+        if look == Look.LIST_HEADING and (stop := _end_of_list(lines, looks, place, halts)) > max(place + 1, covered):
+            yield max(place, covered), stop
+            covered = stop
+
+
+def _end_of_list(lines: Sequence[str], looks: Sequence[Look], heading: int, halts: Sequence[int]) -> int:
+    """A list is the items under its heading, or where they have no bullets, the plain lines. It ends only at a halt."""
+    bulleted = heading + 1 < len(lines) and looks[heading + 1] in (Look.ITEM, Look.LINK)
+    for number in range(bisect_right(halts, heading), len(halts)):
+        stop = halts[number]
+        is_plain, opens_prose = looks[stop] == Look.PLAIN, Look.PROSE in looks[stop + 1 : stop + 2]
+        if looks[stop] == Look.PROSE or (is_plain and (bulleted or stop - heading > _UNLINKED_LINES)):
+            return stop
+        if opens_prose and (lines[stop].startswith(_SECTION_MARKS) or (is_plain and stop > heading + 1)):
+            return stop
+    return len(lines)
 
 
 def _start_of_footer(looks: Sequence[Look], marked: Sequence[bool], repeated: set[int]) -> int:

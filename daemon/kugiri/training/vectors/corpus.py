@@ -64,6 +64,8 @@ class Corpus:
 
     def forget_private_words(self, owners_of_posts: Sequence[int]) -> None:
         """Leaves out each word that one owner alone uses. A post that is anyone's to quote has the owner -1."""
+        if max(owners_of_posts, default=-1) < 0:
+            return
         lowest, highest = np.full(len(self._numbers), len(owners_of_posts)), np.full(len(self._numbers), -1)
         first = 0
         for chunk in self:
