@@ -12,7 +12,8 @@ from operator import attrgetter
 
 from kugiri.posts.markup.furniture import furniture_elements, is_link_box, is_notice, pointers
 from kugiri.posts.markup.layout import BLOCKS, CELLS, HEADINGS, LISTS, PREFORMATTED
-from kugiri.posts.markup.page import Element, elements_of, is_named, lines_of, outermost, without, without_lines
+from kugiri.posts.markup.lines import without_lines
+from kugiri.posts.markup.page import Element, Page, is_named, outermost, without
 from kugiri.posts.markup.tags import EndTag, Start, Token
 
 BODY_NAMES = re.compile(r"\b(entry|article|post|blog|news|story) ?(detail )?(body|content|text)\b|\bhonbun\b")
@@ -27,21 +28,20 @@ LONGEST_LABEL = 40
 text_of, score_of = attrgetter("text"), attrgetter("score")
 
 
-def find_article(tokens: Sequence[Token], title: str) -> list[Token]:
-    page = _without_furniture(tokens)
-    elements = elements_of(page)
+def find_article(tokens: Sequence[Token], title: str) -> Sequence[Token]:
+    page = _without_furniture(Page(tokens))
+    elements = list(page.elements())
     best = max((element for element in elements if element.tag in CONTAINERS), key=score_of, default=None)
     if best is None or not best.text:
-        return page
-    article: list[Token] = []
+        return page.tokens
+    kept: list[Token] = []
     for part in _parts(elements, best):
-        article += [Start("div", {}), *page[part.start : part.stop], EndTag("div")]
-    elements = elements_of(article)
-    size = sum(part.size for part in outermost(elements))
-    article = without(article, (element for element in elements if is_link_box(element) and element.size < size))
-    lines = lines_of(article)
+        kept += [Start("div", {}), *page.tokens[part.start : part.stop], EndTag("div")]
+    article = Page(kept)
+    article = without(article, (each for each in article.elements() if is_link_box(each) and each.size < article.size))
+    lines = article.lines
     repeats_title = len(lines) > 1 and lines[0].is_heading and _is_much_like(lines[0].text, title)
-    return without_lines(article, [*lines[:repeats_title], *pointers(lines)])
+    return without_lines(article.tokens, [*lines[:repeats_title], *pointers(lines)])
 
 
 def _is_much_like(headline: str, title: str) -> bool:
@@ -49,23 +49,26 @@ def _is_much_like(headline: str, title: str) -> bool:
     return len(pairs & set(pairwise("".join(title.split())))) > MOST * len(pairs)
 
 
-def _without_furniture(tokens: Sequence[Token]) -> list[Token]:
-    elements = elements_of(tokens)
-    page_text = sum(element.text for element in outermost(elements))
-    landmarks = [max(marked, key=text_of) for marked in _marks(elements) if marked]
-    # Teasers in a side bar are marked as articles too, but are small.
-    landmarks = [landmark for landmark in landmarks if landmark.text > page_text / 4 or landmark.tag == "main"]
+def _without_furniture(page: Page) -> Page:
+    landmarks = _landmarks(page)
     bodies = [landmark for landmark in landmarks if BODY_NAMES.search(landmark.names)]
-    page = without(tokens, furniture_elements(elements, landmarks, bodies))
-    page = without_lines(page, filter(is_notice, lines_of(page)))
-    if not any(element.tag == "noscript" and element.size for element in elements):
-        return page
+    page = without(page, furniture_elements(page, landmarks, bodies))
+    if notices := list(filter(is_notice, page.lines)):
+        page = Page(without_lines(page.tokens, notices))
     # A page that is drawn by script may give its article in <noscript>. On any other, that holds no text of its own.
-    elements = elements_of(page)
-    prose = sum(element.sentences + element.text for element in outermost(elements))
-    return without(
-        page, (each for each in elements if each.tag == "noscript" and each.sentences + each.text <= prose / 2)
-    )
+    half = (page.sentences + page.text) / 2
+    minor = (each for each in page.with_tag("noscript") if each.size and each.sentences + each.text <= half)
+    return without(page, minor)
+
+
+def _landmarks(page: Page) -> list[Element]:
+    """The largest element of each kind of mark. Teasers in a side bar are marked as articles too, but are small."""
+
+    def is_large(element: Element) -> bool:
+        return element.text > page.text / 4
+
+    candidates = [*filter(is_large, page.elements(look_inside=is_large)), *page.with_tag("main")]
+    return [max(marked, key=text_of) for marked in _marks(candidates) if marked]
 
 
 def _marks(elements: list[Element]) -> Iterator[list[Element]]:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kugiri.posts.markup.layout import HEADINGS, LISTS
-from kugiri.posts.markup.page import SENTENCE_END, Element, PageLine, is_named, outermost
+from kugiri.posts.markup.lines import PageLine
+from kugiri.posts.markup.page import SENTENCE_END, Element, Page, is_named
 
 TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 NAMES = re.compile(
@@ -49,13 +50,10 @@ TEASER_LABEL = re.compile(
 )
 
 
-def furniture_elements(elements: list[Element], landmarks: list[Element], bodies: list[Element]) -> Iterator[Element]:
+def furniture_elements(page: Page, landmarks: list[Element], bodies: list[Element]) -> Iterator[Element]:
     """Menus, side bars, comments and the like, unless they wrap one of the `landmarks` of the article."""
-    page_text = sum(element.text for element in outermost(elements))
     code_stop = section_stop = dropped_stop = 0
-    for element in elements:
-        if element.start < dropped_stop:
-            continue
+    for element in page.elements(look_inside=lambda element: element.size and element.start >= dropped_stop):
         if element.tag in ("pre", "code"):  # highlighters name their spans too
             code_stop = max(code_stop, element.stop)
         elif element.tag in ("article", "main", "section"):
@@ -67,7 +65,7 @@ def furniture_elements(elements: list[Element], landmarks: list[Element], bodies
             or (element.tag == "header" and element.start >= section_stop)
             or (element.names and _is_named_as_furniture(element, bodies))
         )
-        if is_furniture and element.text < 0.97 * page_text and not any(mark.is_in(element) for mark in landmarks):
+        if is_furniture and element.text < 0.97 * page.text and not any(mark.is_in(element) for mark in landmarks):
             dropped_stop = element.stop
             yield element
 

@@ -1,12 +1,14 @@
-"""The elements and lines of a page, and how much prose each holds."""
+"""The elements of a page, and how much prose each holds."""
 
 import functools
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
 
-from kugiri.posts.markup.layout import BLOCKS, BREAKING, CELLS, HEADINGS, PREFORMATTED
+from kugiri.posts.markup.layout import BLOCKS
+from kugiri.posts.markup.lines import PageLine, lines_of
 from kugiri.posts.markup.tags import CONTROLS, EndTag, Start, Token
 
 PUNCTUATION = re.compile(r"[。、！？．，]|[.!?](?:\s|$)")
@@ -15,7 +17,8 @@ WORD_BREAK = re.compile(r"[-_]+|(?<=[a-z])(?=[A-Z])")
 NOT_OWN_NAMES = ("tag-", "category-", "has-", "with-", "no-", "is-")  # the post's subjects, or what is beside it
 TO_THE_TOP = ("#top", "#pagetop", "#page-top", "#page_top")
 LONGEST_NAMES = 1000
-LINE_ENDS = BREAKING | CELLS
+
+Totals = tuple[int, int, int, float, int]  # Element's `size`, `links`, `sentences`, `text` and `lines`
 
 
 @dataclass(slots=True, eq=False)
@@ -26,13 +29,13 @@ class Element:
     names: str  # its id, class, itemprop and role, as lower-case words
     start: int
     parent: "Element | None"
-    stop: int = 0
-    size: int = 0
-    links: int = 0
-    sentences: int = 0  # the size of its lines that hold a whole sentence
-    text: float = 0  # the size outside links, weighed by how much it looks like prose
-    lines: int = 0
-    controls: int = 0  # how many buttons and form fields it has
+    stop: int
+    size: int
+    links: int  # the size of its links
+    sentences: int  # the size of its lines that hold a whole sentence
+    text: float  # the size outside links, weighed by how much it looks like prose
+    lines: int
+    controls: int  # how many buttons and form fields it has
 
     @property
     def score(self) -> float:
@@ -51,67 +54,42 @@ class Element:
         return found
 
 
-@dataclass(slots=True)
-class PageLine:
-    """The text between two breaks."""
+class Page:
+    """Most of a page is menus, so an element is measured only when it is asked for: from totals up to its two ends."""
 
-    places: list[int] = field(default_factory=list)  # of its tokens
-    text: str = ""
-    unlinked: str = ""  # the part of it that is in no link
-    is_heading: bool = False
-    is_code: bool = False
-    is_caption: bool = False
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens, self.lines = tokens, lines_of(tokens)
+        self._places, self._totals = _running_totals(tokens, self.lines)
+        self._starts, self._stops = _starts_and_stops(tokens)
+        self._controls = [place for place, token in self._starts if token.tag in CONTROLS]
+        self.size, _, self.sentences, self.text, _ = self._totals[-1]
 
+    def elements(self, look_inside: Callable[[Element], object] = attrgetter("size")) -> Iterator[Element]:
+        """In document order. Those inside one follow only if it passes `look_inside`, which by default asks for text."""
+        number, parent = 0, None
+        while number < len(self._starts):
+            place, token = self._starts[number]
+            while parent and parent.stop <= place:
+                parent = parent.parent
+            yield (element := self._element(place, token, parent))
+            if look_inside(element):
+                number, parent = number + 1, element
+            else:
+                number = bisect_left(self._starts, (element.stop,), number)
 
-def lines_of(tokens: Sequence[Token]) -> list[PageLine]:
-    lines: list[PageLine] = []
-    places: list[int] = []
-    whole: list[str] = []
-    unlinked: list[str] = []
-    in_link, headings, code, captions = False, 0, 0, 0
-    for place, token in enumerate([*tokens, EndTag("p")]):
-        if isinstance(token, str):
-            if token and not token.isspace():
-                places.append(place)
-                whole.append(token)
-                unlinked.append("" if in_link else token)
-        elif token.tag == "a":
-            in_link = isinstance(token, Start) and "href" in token.attributes
-        elif token.tag in LINE_ENDS:
-            if places:
-                lines.append(
-                    PageLine(places, _squeezed(whole), _squeezed(unlinked), headings > 0, code > 0, captions > 0)
-                )
-                places, whole, unlinked = [], [], []
-            if token.tag in HEADINGS:
-                headings += 1 if isinstance(token, Start) else -1
-            elif token.tag in PREFORMATTED:
-                code += 1 if isinstance(token, Start) else -1
-            elif token.tag == "figcaption":
-                captions += 1 if isinstance(token, Start) else -1
-    return lines
+    def with_tag(self, tag: str) -> list[Element]:
+        """These do not know their parents."""
+        return [self._element(place, token, None) for place, token in self._starts if token.tag == tag]
 
-
-def elements_of(tokens: Sequence[Token]) -> list[Element]:
-    """In document order."""
-    sizes, links, sentences, text, lines = _running_totals(tokens)
-    elements: list[Element] = []
-    current, controls = None, 0
-    for place, token in enumerate(tokens):
-        if isinstance(token, Start):
-            current = Element(
-                token.tag, _names(token.attributes) if token.attributes else "", place, current, controls=-controls
-            )
-            elements.append(current)
-            controls += token.tag in CONTROLS
-        elif isinstance(token, EndTag) and current:
-            start, current.stop = current.start, place + 1
-            current.controls += controls
-            if size := sizes[place] - sizes[start]:
-                current.size, current.links, current.text = size, links[place] - links[start], text[place] - text[start]
-                current.sentences, current.lines = sentences[place] - sentences[start], lines[place] - lines[start]
-            current = current.parent
-    return elements
+    def _element(self, start: int, token: Start, parent: Element | None) -> Element:
+        stop = self._stops[start]
+        before, after = self._totals[bisect_left(self._places, start)], self._totals[bisect_left(self._places, stop)]
+        controls = bisect_left(self._controls, stop) - bisect_left(self._controls, start)
+        names = _names(token.attributes) if token.attributes else ""
+        size, links, sentences, text, lines = after
+        size, links, sentences = size - before[0], links - before[1], sentences - before[2]
+        text, lines = text - before[3], lines - before[4]
+        return Element(token.tag, names, start, parent, stop, size, links, sentences, text, lines, controls)
 
 
 @functools.lru_cache(maxsize=16384)
@@ -127,7 +105,8 @@ def outermost(elements: Iterable[Element]) -> list[Element]:
     return found
 
 
-def without(tokens: Sequence[Token], elements: Iterable[Element]) -> list[Token]:
+def without(page: Page, elements: Iterable[Element]) -> Page:
+    tokens = page.tokens
     kept: list[Token] = []
     position = 0
     for element in outermost(elements):
@@ -135,48 +114,40 @@ def without(tokens: Sequence[Token], elements: Iterable[Element]) -> list[Token]
         if element.tag in BLOCKS:  # its neighbours stay apart
             kept += [Start("p", {}), EndTag("p")]
         position = element.stop
-    return [*kept, *tokens[position:]]
+    return Page([*kept, *tokens[position:]]) if position else page
 
 
-def without_lines(tokens: Sequence[Token], lines: Iterable[PageLine]) -> list[Token]:
-    """A line takes the <br> that ends it along."""
-    dropped: set[int] = set()
-    for line in lines:
-        dropped.update(line.places)
-        after = line.places[-1] + 1
-        while after < len(tokens) and not (
-            isinstance(token := tokens[after], Start | EndTag) and token.tag in LINE_ENDS
-        ):
-            after += 1
-        if after < len(tokens) and isinstance(token, Start) and token.tag == "br":
-            dropped.update((after, after + 1))
-    return [token for place, token in enumerate(tokens) if place not in dropped]
+def _starts_and_stops(tokens: Sequence[Token]) -> tuple[list[tuple[int, Start]], dict[int, int]]:
+    """Each start tag with its place, and for that place the one after its end tag."""
+    starts, stops, unclosed = [], {}, []
+    for place, token in enumerate(tokens):
+        if type(token) is Start:
+            starts.append((place, token))
+            unclosed.append(place)
+        elif type(token) is EndTag:
+            stops[unclosed.pop()] = place + 1
+    return starts, stops
 
 
-def _squeezed(parts: list[str]) -> str:
-    return " ".join("".join(parts).split())
-
-
-def _running_totals(tokens: Sequence[Token]) -> tuple[list[int], list[int], list[int], list[float], list[int]]:
-    """Up to each token: characters, those in links, those in sentences, weighed text, and lines."""
-    sizes, links, sentences, lines = ([0] * len(tokens) for _ in range(4))
-    text = [0.0] * len(tokens)
-    for line in lines_of(tokens):
-        weight = 1 if PUNCTUATION.search(line.unlinked) else 1 / 3  # without it, a line is as often a label
-        is_sentence = not line.is_heading and bool(SENTENCE_END.search(line.unlinked))
-        linked = 1 - len(line.unlinked) / len(line.text)
-        lines[line.places[0]] = 1
+def _running_totals(tokens: Sequence[Token], lines: list[PageLine]) -> tuple[list[int], list[Totals]]:
+    """The places of the tokens that hold text, and the totals before each of them and after the last."""
+    places: list[int] = []
+    totals: list[Totals] = [(0, 0, 0, 0.0, 0)]
+    size, links, sentences, text, _ = totals[0]
+    for count, line in enumerate(lines, 1):
+        prose = line.unlinked
+        weight = 1 if prose and PUNCTUATION.search(prose) else 1 / 3  # without it, a line is as often a label
+        is_sentence = prose and not line.is_heading and SENTENCE_END.search(prose)
+        linked = 1 - len(prose) / len(line.text)
         for place in line.places:
-            sizes[place] = size = len("".join(str(tokens[place]).split()))
-            links[place], text[place] = round(size * linked), size * (1 - linked) * weight
-            sentences[place] = size * is_sentence
-    return (
-        list(accumulate(sizes)),
-        list(accumulate(links)),
-        list(accumulate(sentences)),
-        list(accumulate(text)),
-        list(accumulate(lines)),
-    )
+            own = len("".join(str(tokens[place]).split()))
+            size += own
+            links += round(own * linked)
+            sentences += own if is_sentence else 0
+            text += own * (1 - linked) * weight
+            totals.append((size, links, sentences, text, count))
+        places += line.places
+    return places, totals
 
 
 def _names(attributes: Mapping[str, str]) -> str:

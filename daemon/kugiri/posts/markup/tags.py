@@ -45,7 +45,7 @@ Token = Start | EndTag | str
 
 
 def parse_tags(html: str, *, with_noscript: bool = False) -> tuple[list[Token], str]:
-    """The visible tokens, in which every Start has its End, and the text of <title>."""
+    """The visible tokens, in which every Start has its EndTag, and the text of <title>."""
     if len(html.encode()) > MAX_MESSAGE_BYTES:
         raise too_large("the markup", MAX_MESSAGE_BYTES, "bytes")
     if html.count("<") > MAX_TAGS:
@@ -71,7 +71,7 @@ def join_surrogate_references(markup: str) -> str:
 
 
 class _Collector:
-    """A parser target: lxml calls it for each tag and each run of text."""
+    """A parser target. lxml calls it for each tag and each run of text, so it makes few calls of its own."""
 
     def __init__(self, unseen: frozenset[str]) -> None:
         self._unseen = unseen
@@ -85,27 +85,32 @@ class _Collector:
         if len(self._open) > MAX_TAG_DEPTH + 2:  # the parser adds <html> and <body>
             raise too_deep("the markup", MAX_TAG_DEPTH)
         parent, seen = self._open[-1]
-        if tag in ("rb", "p", "div") and parent in RUBY_READINGS:  # </rt> is optional, which libxml2 does not know
-            seen = self._is_ruby_seen
-        elif tag in RUBY_READINGS and parent not in RUBY_READINGS:
+        if parent in RUBY_READINGS:
+            if tag in ("rb", "p", "div"):  # </rt> is optional, which libxml2 does not know
+                seen = self._is_ruby_seen
+        elif tag in RUBY_READINGS:
             self._is_ruby_seen = seen
-        if attributes and tag not in ("html", "body") and _is_hidden(attributes):
+        if not seen or (attributes and _is_hidden(attributes) and tag not in ("html", "body")):
             seen = False
-        elif seen and tag == "img":
+        elif tag == "img":
             self._add_image(attributes)
-        elif seen and tag in CONTROLS and attributes.get("type") != "hidden":
-            self._add_empty(tag)
-        if tag in self._unseen:
+        elif tag in self._unseen:
+            if tag in CONTROLS and attributes.get("type") != "hidden":
+                self._add_empty(tag)
             seen = False
         self._open.append((tag, seen))
         if seen:
-            self._add(Start(tag, attributes) if attributes else _shared(tag)[0])
+            if self._text:
+                self._end_text()
+            self.tokens.append(Start(tag, attributes) if attributes else _shared(tag)[0])
 
     def end(self, _tag: str) -> None:
         if len(self._open) > 1:
             tag, seen = self._open.pop()
             if seen:
-                self._add(_shared(tag)[1])
+                if self._text:
+                    self._end_text()
+                self.tokens.append(_shared(tag)[1])
 
     def data(self, text: str) -> None:
         tag, seen = self._open[-1]
@@ -126,12 +131,8 @@ class _Collector:
             self._add_empty(PICTOGRAM)
 
     def _add_empty(self, tag: str) -> None:
-        for token in _shared(tag):
-            self._add(token)
-
-    def _add(self, token: Token) -> None:
         self._end_text()
-        self.tokens.append(token)
+        self.tokens += _shared(tag)
 
     def _end_text(self) -> None:
         if self._text:
@@ -145,8 +146,9 @@ def _shared(tag: str) -> tuple[Start, EndTag]:
 
 
 def _is_hidden(attributes: Mapping[str, str]) -> bool:
-    if "class" in attributes and (
-        ICON_FONT.search(names := attributes["class"]) or ("icon" in names and attributes.get("aria-hidden") == "true")
+    names = attributes.get("class", "")
+    if ("icon" in names or "symbols" in names) and (
+        ICON_FONT.search(names) or ("icon" in names and attributes.get("aria-hidden") == "true")
     ):
         return True
     return "hidden" in attributes or ("style" in attributes and bool(HIDING_STYLE.search(attributes["style"])))
