@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from kugiri import History
 from kugiri.cli.main import kugiri
+from tests.support.feeds import item, rss
 from tests.support.stories import story_posts
 
 
@@ -67,6 +68,14 @@ def test_a_bad_line_is_named_and_the_rest_is_searched(posts, tmp_path):
     result = run("search", "台風", tmp_path / "events.jsonl", tmp_path / "missing.txt")
     assert (result.exit_code, "typhoon-0" in result.stdout) == (1, True)
     assert "events.jsonl:2: it is no event" in result.stderr and "missing.txt" in result.stderr
+
+
+def test_a_feed_of_headlines_does_not_replace_the_articles_of_the_file_before_it(tmp_path):
+    article = "台風十八号が九州に上陸した。"
+    for name, body in [("full.xml", article), ("headlines.xml", "")]:
+        (tmp_path / name).write_text(rss(item(1, body, "<title>台風</title>")), encoding="utf-8")
+    for inputs in ([tmp_path / "full.xml", tmp_path / "headlines.xml"], [tmp_path]):
+        assert [hit["text"] for hit in lines("search", "台風", *inputs)] == [article]
 
 
 def test_it_needs_files_or_a_history_that_exists(posts, tmp_path):

@@ -12,7 +12,6 @@ import msgspec
 
 from kugiri.atomic import replacing
 from kugiri.cli.options import LOCAL_REDIS, POSITIVE, model_option, option, redis_option
-from kugiri.cli.view import one_line
 from kugiri.concepts.base import ConceptBase
 from kugiri.concepts.forgetting import stored_forms
 from kugiri.concepts.nearest import nearest_words
@@ -24,6 +23,7 @@ from kugiri.errors import FormatError, KugiriError
 from kugiri.model.folder import load_model
 from kugiri.options import Options
 from kugiri.posts.reading.lines import unpacked
+from kugiri.terminal import one_line
 
 json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
 

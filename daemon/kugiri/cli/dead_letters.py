@@ -7,11 +7,11 @@ import click
 
 from kugiri.cli.connection import dead_letter_topic_option, kafka_options
 from kugiri.cli.options import option
-from kugiri.cli.view import one_line
 from kugiri.kafka.clients import Kafka
 from kugiri.kafka.dead_letters import DeadLetter, DeadLetters
 from kugiri.kafka.topics import ensure_topics
 from kugiri.logs import configure_logging
+from kugiri.terminal import one_line
 
 
 @click.command()

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from kugiri.cli.connection import max_wait_option
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import option, segmenting_options, variable_of
-from kugiri.cli.view import one_line, show_event
+from kugiri.cli.printing.events import show_event
 from kugiri.demo import samples
 from kugiri.demo.embedded.processes import free_port
 from kugiri.demo.playing import Player
@@ -24,6 +24,7 @@ from kugiri.kafka.topics import ensure_topics
 from kugiri.logs import configure_logging
 from kugiri.options import Options
 from kugiri.posts.post import PostFormat
+from kugiri.terminal import one_line
 from kugiri.worker.settings import Settings
 
 DASHBOARD_PORT = 6067

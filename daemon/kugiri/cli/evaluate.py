@@ -8,13 +8,13 @@ import msgspec
 
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import option, segmenting_options
-from kugiri.cli.score_view import show_outcome, show_scores
-from kugiri.cli.view import one_line
+from kugiri.cli.printing.scores import show_outcome, show_scores
 from kugiri.evaluation.outcomes import SetScores, outcomes, score
 from kugiri.evaluation.scores import calibration
 from kugiri.options import Options
 from kugiri.posts.post import PostFormat
 from kugiri.posts.reading import Problem, Record
+from kugiri.terminal import one_line
 
 
 @click.command()

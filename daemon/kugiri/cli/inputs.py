@@ -1,14 +1,17 @@
 """The files that a command reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from kugiri.cli.options import bundle, option
 from kugiri.posts.post import DEFAULT_FORMAT, Post, PostFormat
-from kugiri.posts.reading import Problem, Record, read_posts
+from kugiri.posts.reading import PostReader, Problem, Record
 from kugiri.terminal import printable
+
+Item = TypeVar("Item")
 
 post_format_options = bundle(
     "post_format",
@@ -34,12 +37,17 @@ class Inputs:
     """Gives what can be read, and reports the rest on standard error as it goes."""
 
     def __init__(self, paths: Sequence[str | Path], post_format: PostFormat = DEFAULT_FORMAT) -> None:
-        self._paths = paths
-        self._format = post_format
+        self._paths, self.format = paths, post_format
+        self.reader = PostReader(post_format, _say)
         self._failed = False
 
     def __iter__(self) -> Iterator[Record]:
-        for item in read_posts(self._paths, self._format, _say):
+        for path in self._paths:
+            yield from self.sound(self.reader.read(path))
+
+    def sound(self, items: Iterable[Item | Problem]) -> Iterator[Item]:
+        """Reports the problems among the items, and gives the rest."""
+        for item in items:
             if isinstance(item, Problem):
                 self.report(item)
             else:

@@ -2,9 +2,10 @@
 
 import click
 
-from kugiri.cli import asking
 from kugiri.cli.inputs import post_format_options
 from kugiri.cli.options import POSITIVE, jobs_option, option, segmenting_options
+from kugiri.cli.printing.passages import describe_passage, print_json_lines
+from kugiri.cli.questions import history_option, opened_history, scope_options, utf_8
 from kugiri.history.history import Hit
 from kugiri.history.scope import Scope
 from kugiri.history.search.searcher import checked_query
@@ -13,13 +14,11 @@ from kugiri.posts.post import PostFormat
 
 
 @click.command()
-@click.argument("query", type=asking.text)
+@click.argument("query", type=utf_8)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@asking.history_option
+@history_option
 @click.option("--limit", type=POSITIVE, default=10, show_default=True, help="The most passages to print.")
-@asking.source_option
-@asking.since_option
-@asking.until_option
+@scope_options
 @option("--json", "as_json", is_flag=True, help="Print one passage a line.")
 @segmenting_options()
 @post_format_options
@@ -42,16 +41,16 @@ def search(
     It looks in files of posts or of events, in - (standard input), or in --history.
     """
     query, scope = checked_query(query), Scope.of(sources, since, until)  # before the files take their time
-    with asking.opened_history(files, history, options, post_format, jobs) as posts:
+    with opened_history(files, history, options, post_format, jobs) as posts:
         hits = posts.search(query, limit=limit, source=scope.sources, since=scope.since, until=scope.until)
         if as_json:
-            asking.print_json_lines(hits)
+            print_json_lines(hits)
         else:
             _show(hits)
 
 
 def _show(hits: list[Hit]) -> None:
     for hit in hits:
-        click.echo(asking.describe(hit, f"{hit.score:.2f} {'match' if hit.match else 'loosely related'}"))
+        click.echo(describe_passage(hit, f"{hit.score:.2f} {'match' if hit.match else 'loosely related'}"))
     if not any(hit.match for hit in hits):
         click.echo("No passage is clearly about that.", err=True)

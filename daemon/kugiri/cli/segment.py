@@ -7,8 +7,8 @@ import click
 
 from kugiri.cli.inputs import Inputs, post_format_options
 from kugiri.cli.options import jobs_option, option, segmenting_options
-from kugiri.cli.spreadsheet import csv_rows
-from kugiri.cli.view import show_event
+from kugiri.cli.printing.events import show_event
+from kugiri.cli.printing.spreadsheet import csv_rows
 from kugiri.options import Options
 from kugiri.parallel import cores
 from kugiri.posts.post import PostFormat

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 import click
 
-from kugiri.cli import asking
 from kugiri.cli.connection import kafka_options, log_options, output_topic_option
 from kugiri.cli.options import model_option, option, redis_option, secret_option
+from kugiri.cli.printing.passages import describe_passage, print_json_lines
+from kugiri.cli.questions import source_option, utf_8
 from kugiri.kafka.clients import Kafka
 from kugiri.watch.consumer import WatchConsumer
 from kugiri.watch.destinations import Deliver, MatchTopic, Webhook
@@ -18,11 +19,11 @@ from kugiri.watch.watcher import Match, Watcher
 
 
 @click.command()
-@click.argument("queries", type=asking.text, nargs=-1, required=True, metavar="QUERY...")
+@click.argument("queries", type=utf_8, nargs=-1, required=True, metavar="QUERY...")
 @secret_option("--webhook", metavar="URL", help="POST each match here. A Slack webhook works as it is.")
 @option("--match-topic", metavar="TOPIC", help="Write each match to this topic.")
 @option("--json", "as_json", is_flag=True, help="Print one match a line, even with a webhook or a topic.")
-@asking.source_option
+@source_option
 @click.option(
     "--group",
     envvar="KUGIRI_WATCH_GROUP",  # KUGIRI_GROUP is the workers'
@@ -63,8 +64,8 @@ def watch(
     async def print_matches(matches: Sequence[Match]) -> None:
         try:
             if as_json:
-                return asking.print_json_lines(matches)
-            click.echo("\n".join(asking.describe(match, f"matches “{match.query}”") for match in matches))
+                return print_json_lines(matches)
+            click.echo("\n".join(describe_passage(match, f"matches “{match.query}”") for match in matches))
         except OSError as error:  # which the consumer would take for the broker's
             raise click.ClickException(f"cannot write: {error.strerror}") from None
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
@@ -41,18 +41,20 @@ def parse_event(line: bytes | str) -> Event:
     return event
 
 
-def holds_events(path: Path) -> bool:
-    """By its first line. A file that cannot be read is left to the readers of posts, which say why."""
+def holds_events(stream: BinaryIO) -> bool:
+    """By its first line, after which it rewinds. What cannot be read is left to the readers of posts, which say why."""
     try:
-        msgspec.json.decode(next(_lines(path), (0, ""))[1], type=_Outline)
+        msgspec.json.decode(next(_lines(stream), (0, ""))[1], type=_Outline)
     except (*_UNREADABLE, msgspec.DecodeError, UnicodeError, RecursionError):
         return False
+    finally:
+        stream.seek(0)
     return True
 
 
-def read_events(path: Path, name: str) -> Iterator[Event | Problem]:
+def read_events(stream: BinaryIO, name: str) -> Iterator[Event | Problem]:
     try:
-        for number, line in _lines(path):
+        for number, line in _lines(stream):
             try:
                 yield parse_event(line)
             except InvalidPostError as error:
@@ -61,8 +63,7 @@ def read_events(path: Path, name: str) -> Iterator[Event | Problem]:
         yield Problem(name, None, str(error))
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    with path.open("rb") as stream:
-        for number, line in enumerate(read_lines(unpacked(stream)), 1):
-            if stripped := line.strip("\ufeff\x1a \t\r\n"):
-                yield number, stripped
+def _lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(read_lines(unpacked(stream)), 1):
+        if stripped := line.strip("\ufeff\x1a \t\r\n"):
+            yield number, stripped

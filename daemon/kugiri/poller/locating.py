@@ -14,8 +14,8 @@ from kugiri.poller.state import FeedRow
 from kugiri.poller.subscriptions import Feed, web_url
 from kugiri.posts.decoding import decode_text, mended
 from kugiri.posts.markup.tags import Start, parse_tags
+from kugiri.posts.reading.detection import FEED_TAG, HTML_START
 from kugiri.posts.reading.feeds.entries import Entry
-from kugiri.posts.reading.formats import FEED_TAG, HTML_START
 from kugiri.posts.reading.readers import read_feed
 from kugiri.posts.reading.records import Item
 

@@ -53,7 +53,11 @@ TEASER_LABEL = re.compile(
 def furniture_elements(page: Page, landmarks: list[Element], bodies: list[Element]) -> Iterator[Element]:
     """Menus, side bars, comments and the like, unless they wrap one of the `landmarks` of the article."""
     code_stop = section_stop = dropped_stop = 0
-    for element in page.elements(look_inside=lambda element: element.size and element.start >= dropped_stop):
+
+    def has_text_and_is_kept(element: Element) -> bool:
+        return element.size > 0 and element.start >= dropped_stop
+
+    for element in page.elements(look_inside=has_text_and_is_kept):
         if element.tag in ("pre", "code"):  # highlighters name their spans too
             code_stop = max(code_stop, element.stop)
         elif element.tag in ("article", "main", "section"):

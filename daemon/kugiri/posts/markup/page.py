@@ -65,7 +65,7 @@ class Page:
         self.size, _, self.sentences, self.text, _ = self._totals[-1]
 
     def elements(self, look_inside: Callable[[Element], object] = attrgetter("size")) -> Iterator[Element]:
-        """In document order. Those inside one follow only if it passes `look_inside`, which by default asks for text."""
+        """In document order. Those inside one follow if it passes `look_inside`, which by default asks for text."""
         number, parent = 0, None
         while number < len(self._starts):
             place, token = self._starts[number]

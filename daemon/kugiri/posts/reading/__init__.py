@@ -1,6 +1,6 @@
 """Posts from files, folders and standard input."""
 
-from kugiri.posts.reading.files import read_posts
+from kugiri.posts.reading.files import PostReader, read_posts
 from kugiri.posts.reading.records import Problem, Record
 
-__all__ = ["Problem", "Record", "read_posts"]
+__all__ = ["PostReader", "Problem", "Record", "read_posts"]

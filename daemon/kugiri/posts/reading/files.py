@@ -25,31 +25,34 @@ NAMES_SHOWN = 10
 def read_posts(
     paths: Sequence[str | Path], format: PostFormat = DEFAULT_FORMAT, notify: Callable[[str], object] = lambda _: None
 ) -> Iterator[Record | Problem]:
-    """Reads files, folders and `-` lazily. What cannot be read is a Problem, and the rest follows it.
+    """Reads files, folders and `-` lazily, as a PostReader does."""
+    reader = PostReader(format, notify)
+    for path in paths:
+        yield from reader.read(path)
+
+
+class PostReader:
+    """Reads the inputs of one command. What cannot be read is a Problem, and the rest follows it.
 
     `notify` is told in a line what a file or a folder held that was left out on purpose.
     """
-    reader = _FileReader(format, notify)
-    for path in paths:
-        if path == "-":
-            yield from reader.read_file(None)
-        elif os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
-            yield from reader.read_folder(Path(path))
-        else:
-            yield from reader.read_file(Path(path))
 
-
-class _FileReader:
     def __init__(self, format: PostFormat, notify: Callable[[str], object]) -> None:
         self._format, self._notify = format, notify
         self._ids_with_a_body: set[str] = set()  # of feeds' entries
 
-    def read_folder(self, folder: Path) -> Iterator[Record | Problem]:
+    def read(self, path: str | Path, opened: BinaryIO | None = None) -> Iterator[Record | Problem]:
+        """A file, a folder or `-`. `opened` is its content, if the caller has opened it."""
+        if path != "-" and os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+            return self._read_folder(Path(path))
+        return self._read_file(None if path == "-" else Path(path), opened=opened)
+
+    def _read_folder(self, folder: Path) -> Iterator[Record | Problem]:
         skipped: list[Path] = []
         found = 0
         for path in walk(folder, skipped):
             before = len(skipped)
-            yield from [path] if isinstance(path, Problem) else self.read_file(path, skipped)
+            yield from [path] if isinstance(path, Problem) else self._read_file(path, skipped)
             found += len(skipped) == before
         if skipped:
             names = ", ".join(_name_of(path.relative_to(folder)) for path in skipped[:NAMES_SHOWN])
@@ -60,12 +63,14 @@ class _FileReader:
         if not found:
             yield Problem(_name_of(folder), None, "the folder holds no file in a format that kugiri reads")
 
-    def read_file(self, path: Path | None, skipped: list[Path] | None = None) -> Iterator[Record | Problem]:
+    def _read_file(
+        self, path: Path | None, skipped: list[Path] | None = None, opened: BinaryIO | None = None
+    ) -> Iterator[Record | Problem]:
         """`skipped` is given for a file that was found in a folder, and not named by the user."""
         name = _name_of(path) if path else STANDARD_INPUT
         left_out, bad_in_a_row, found = Counter[str](), 0, None
         try:
-            with path.open("rb") if path else _standard_input() as stream:
+            with opened or (path.open("rb") if path else _standard_input()) as stream:
                 for found in read_stream(unpacked(stream), name, self._format, is_named=skipped is None):
                     item = self._record(found, name) if isinstance(found, Entry) else found
                     if isinstance(item, LeftOut):

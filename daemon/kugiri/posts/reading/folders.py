@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from kugiri.posts.reading.formats import BY_SUFFIX, suffix_of
+from kugiri.posts.reading.detection import BY_SUFFIX, suffix_of
 from kugiri.posts.reading.records import Problem
 
 

@@ -8,8 +8,8 @@ from kugiri.posts.decoding import intact, mended
 from kugiri.posts.json_values import load_json
 from kugiri.posts.limits import MAX_FEED_BYTES, MAX_MESSAGE_BYTES
 from kugiri.posts.post import DEFAULT_FORMAT, PostFormat, post_from_fields
+from kugiri.posts.reading.detection import FileFormat, feed_format, refuse_foreign, suffix_of, tell_format
 from kugiri.posts.reading.feeds.entries import Entry
-from kugiri.posts.reading.formats import FileFormat, feed_format, refuse_foreign, suffix_of, tell_format
 from kugiri.posts.reading.json_posts import read_json, read_json_lines
 from kugiri.posts.reading.lines import join_lines, read_lines
 from kugiri.posts.reading.records import Item, LeftOut, Record

@@ -3,13 +3,9 @@
 import click
 
 from kugiri.events import Event
-from kugiri.terminal import printable
+from kugiri.terminal import one_line, printable
 
 _COLOURS = ("cyan", "green", "yellow", "magenta", "blue")
-
-
-def one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 def _counted(number: int, noun: str) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import click
 
-from kugiri.cli.view import one_line
 from kugiri.evaluation.outcomes import Outcome, SetScores
 from kugiri.evaluation.scores import calibration, nearest_sentences
+from kugiri.terminal import one_line
 
 _COLUMNS = {
     "precision": "P",

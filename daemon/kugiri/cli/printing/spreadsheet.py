@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 import msgspec
 
-from kugiri.cli.view import one_line
 from kugiri.events import Event
-from kugiri.terminal import printable
+from kugiri.terminal import one_line, printable
 
 POST_COLUMNS = ("post_id", "title", "url", "source", "published_at")
 COLUMNS = (*POST_COLUMNS, "segment", "start", "end", "confidence", "keywords", "text", "meta")
