@@ -7,6 +7,7 @@ from typing import Any
 
 LONGEST_DATE = 80
 RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
+NEARLY_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?([+-]\d{4}|Z)?", re.ASCII)
 RFC_5322 = re.compile(r"\w{3}, \d\d? \w{3} [12]\d{3} \d\d:\d\d:\d\d (?:GMT|\+\d{4}|-(?!0000)\d{4})", re.ASCII)
 YEAR_FIRST = re.compile(r"([12]\d{3})[/-](\d\d?)[/-](\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))?)?", re.ASCII)
 EPOCH = re.compile(r"(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d+)?", re.ASCII)
@@ -44,7 +45,7 @@ def iso_date(value: Any) -> str | None:
 
 
 def _parse(spelling: str) -> str | None:
-    if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?([+-]\d{4}|Z)?$", spelling):
+    if NEARLY_RFC_3339.fullmatch(spelling):
         return datetime.fromisoformat(spelling).isoformat()
 
     if RFC_5322.fullmatch(spelling):  # as in RSS, and much quicker than dateutil

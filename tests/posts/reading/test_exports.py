@@ -83,6 +83,16 @@ def test_an_export_that_is_cut_anywhere_gives_no_protected_post(read):
         assert ("cut short" in problem.cause, record.post.text) == (True, "雨")
 
 
+def test_an_entry_is_named_by_its_place_in_the_file(read):
+    export = (
+        movable_type_entry(1, SECRET, "STATUS: Draft\n") + "TITLE: " + "長" * 9 + "\n-----\nBODY:\n-----\n--------\n"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kugiri.posts.post.MAX_POST_CHARS", 8)  # its headline is its text
+        (problem,) = read("a.txt", export)
+    assert problem.cause.startswith("entry 2: the text is too large")
+
+
 def test_an_export_may_be_larger_than_a_feed(read):
     export = wordpress(*[wordpress_item(1, "x" * 99_999 + "\n", kind="attachment")] * 180, wordpress_item(2, "雨"))
     assert [record.post.text for record in read("export.xml", export)] == ["雨"]

@@ -193,6 +193,12 @@ def test_posts_under_a_key(read, notices):
     assert read("a.json", '{"count": 0, "articles": []}') == []
 
 
+def test_a_bare_array_leaves_its_drafts_out_too(read, notices):
+    answer = [{"content": {"rendered": RAIN}, "status": "publish"}, {"content": SNOW, "status": "private"}]
+    assert (outline(read("a.json", json.dumps(answer))), notices) == ([RAIN], ["a.json: left out 1 (private: 1)"])
+    assert outline(read("a.json", json.dumps(answer[1]))) == [SNOW]
+
+
 def test_of_several_arrays_one_must_be_named(read):
     both = json.dumps({"old": POSTS[:1], "new": POSTS[1:]})
     assert "name one of `old`, `new` with --posts-field" in read("a.json", both)[0].cause

@@ -12,34 +12,15 @@ SHORTCODE = re.compile(r"(?<!\[)\[(/?)([A-Za-z][\w-]{0,40}+)(\s[^\[\]]{0,2000}+|
 SOURCE_SHORTCODE = re.compile(r"\[(code|sourcecode)(?:\s[^\[\]]*+)?\]((?:(?!\[/?\1\b).)*+)\[/\1\]", re.DOTALL)
 EMBEDDED_URL = re.compile(r"(\[([\w-]{1,40}+)[^\[\]]{0,200}+\])\s*+https?://[^\s\[]++\s*+(?=\[/\2\])", re.ASCII)
 # Any other name is a shortcode only where it has settings or is closed.
-BARE_NAMES = frozenset(
-    [
-        "gallery",
-        "audio",
-        "video",
-        "playlist",
-        "embed",
-        "caption",
-        "wpvideo",
-        "youtube",
-        "vimeo",
-        "tweet",
-        "gist",
-        "slideshow",
-        "toc",
-        "ad",
-        "ads",
-        "adsense",
-    ]
-)
+BARE_NAMES = {"gallery", "audio", "video", "playlist", "embed", "caption", "slideshow", "toc", "ad", "ads", "adsense"}
+BARE_NAMES |= {"wpvideo", "youtube", "vimeo", "tweet", "gist"}
 HATENA = re.compile(
     r"\[(?:(?:f:id|asin|isbn|rakuten|twitter|niconico|map|google|amazon|wikipedia):[^\[\]\s]++|:contents"
     r"|https?://(?:(?!:(?:title|embed|cite|bookmark|image|movie)\b)[^\[\]\s])*+(?::title=([^\[\]]*+)|:[^\[\]\s]++))\](?!\()"
 )
 CONTAINER = re.compile(r"^[ \t]*+:{3,}+[ \t]*+(?:details[ \t]++(.*)|[a-z]++(?:[ \t]++[a-z]++)?[ \t]*+|)$", re.MULTILINE)
-TEMPLATE_TAG = re.compile(
-    r"\{\{[<%](?:(?!\{\{).){0,2000}?[>%]\}\}|\{%(?:(?!\{%).){0,2000}?%\}", re.DOTALL
-)  # Hugo, Jekyll
+# Those of Hugo and Jekyll.
+TEMPLATE_TAG = re.compile(r"\{\{[<%](?:(?!\{\{).){0,2000}?[>%]\}\}|\{%(?:(?!\{%).){0,2000}?%\}", re.DOTALL)
 ZENN_EMBED = re.compile(r"^@\[\w++\]\([^\n]*\)[ \t]*$", re.MULTILINE)
 
 

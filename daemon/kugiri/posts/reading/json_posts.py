@@ -54,7 +54,7 @@ def read_json(lines: Iterable[str], name: str, format: PostFormat) -> Iterator[I
                 return
             position = resumed
         else:
-            yield from _items(fields, name, number, format)
+            yield from _items(fields, name, number, format, is_listed=in_array)
     if in_array:
         yield Problem(name, source.count("\n") + 1, "not valid JSON: the file ends inside an array")
 
@@ -81,19 +81,26 @@ def _after_space(source: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _items(value: Any, name: str, line: int, format: PostFormat) -> Iterator[Item | Entry]:
-    """One JSON value may be a post, a JSON Feed, or an object that keeps posts in an array."""
+def _unless_unpublished(row: Any, name: str, format: PostFormat) -> Item:
+    return LeftOut(why) if (why := why_unpublished(as_object(row))) else record_of(row, format, name)
+
+
+def _items(value: Any, name: str, line: int, format: PostFormat, *, is_listed: bool = False) -> Iterator[Item | Entry]:
+    """One JSON value may be a post, a JSON Feed, or an object that keeps posts in an array.
+
+    A post that `is_listed` stands in an array, which may be a whole blog with its drafts.
+    """
     try:
         if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version", "")):
             from kugiri.posts.reading.feeds.json_feed import read_json_feed
 
             yield from read_json_feed(value, name)
         elif (rows := wrapped_rows(value, format)) is None:
-            yield record_of(value, format, name)
+            yield _unless_unpublished(value, name, format) if is_listed else record_of(value, format, name)
         else:
             for number, row in enumerate(rows, 1):
                 try:
-                    yield LeftOut(why) if (why := why_unpublished(as_object(row))) else record_of(row, format, name)
+                    yield _unless_unpublished(row, name, format)
                 except InvalidPostError as error:
                     yield Problem(name, line, f"post {number}: {error}")
     except InvalidPostError as error:

@@ -19,7 +19,7 @@ def wrapped_rows(value: Any, format: PostFormat) -> list[Any] | None:
         return None
     if format.posts_field and isinstance(rows := look_up(value, format.posts_field), list):
         return rows
-    if isinstance(value.get("text"), str) or holds_text(value | {"message": None}, format):  # that may be "OK"
+    if isinstance(value.get("text"), str) or holds_text(value | {"message": None}, format):  # "message": "OK"
         return None
     arrays = dict(_arrays(value, ""))
     if format.posts_field:

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from kugiri.posts.dates import iso_date
 from kugiri.posts.markup.html import read_fragment
-from kugiri.posts.reading.exports.published import published_entries
 from kugiri.posts.reading.exports.xml_entries import Children, xml_entries
-from kugiri.posts.reading.feeds.entries import Entry, Listing, one_line
+from kugiri.posts.reading.feeds.entries import Entry, Listing, one_line, read_entries
 from kugiri.posts.reading.records import Item, LeftOut
 
 KIND = "http://schemas.google.com/g/2005#kind"
@@ -14,7 +13,7 @@ STATUS_NAMES = {"soft_trashed": "trashed"}
 
 
 def read_blogger(lines: Iterable[str], name: str) -> Iterator[Item | Entry]:
-    return published_entries(xml_entries(lines, "entry"), lambda found: _read(*found, name), name)
+    return read_entries(xml_entries(lines, "entry"), lambda found: _read(*found, name), name)
 
 
 def _read(entry: Children, blog: Children, file: str) -> Listing | LeftOut:

@@ -15,8 +15,7 @@ from kugiri.posts.limits import MAX_FEED_BYTES, too_large
 from kugiri.posts.markup.html import read_fragment, read_stored_body
 from kugiri.posts.markup.markdown import read_markdown
 from kugiri.posts.post import digest_of
-from kugiri.posts.reading.exports.published import published_entries
-from kugiri.posts.reading.feeds.entries import Entry, Listing, one_line
+from kugiri.posts.reading.feeds.entries import Entry, Listing, one_line, read_entries
 from kugiri.posts.reading.records import Item, LeftOut
 
 HEADER = re.compile(r"^([A-Z][A-Z _]*+):[ \t]*+(.*)$", re.MULTILINE)
@@ -26,7 +25,7 @@ MONTH_FIRST = re.compile(r"^(\d\d?)/(\d\d?)/(\d{4})")
 
 
 def read_movable_type(lines: Iterable[str], name: str) -> Iterator[Item | Entry]:
-    return published_entries(_entries(lines), _read, name)
+    return read_entries(_entries(lines), _read, name)
 
 
 def _entries(lines: Iterable[str]) -> Iterator[str]:

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from kugiri.posts.dates import iso_date
 from kugiri.posts.markup.html import read_fragment, read_stored_body
-from kugiri.posts.reading.exports.published import published_entries
 from kugiri.posts.reading.exports.xml_entries import Children, xml_entries
-from kugiri.posts.reading.feeds.entries import Entry, Listing, one_line
+from kugiri.posts.reading.feeds.entries import Entry, Listing, one_line, read_entries
 from kugiri.posts.reading.records import Item, LeftOut
 
 TYPE_NAMES = {"nav_menu_item": "menu item"}
@@ -14,7 +13,7 @@ STATUS_NAMES = {"future": "scheduled", "trash": "trashed", "auto-draft": "draft"
 
 
 def read_wordpress(lines: Iterable[str], name: str) -> Iterator[Item | Entry]:
-    return published_entries(xml_entries(lines, "item"), lambda found: _read(*found, name), name)
+    return read_entries(xml_entries(lines, "item"), lambda found: _read(*found, name), name)
 
 
 def _read(item: Children, blog: Children, file: str) -> Listing | LeftOut:

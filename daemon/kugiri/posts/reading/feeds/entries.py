@@ -1,15 +1,18 @@
-"""What every kind of feed has in common: an entry, and the id that it gets."""
+"""What every kind of feed and export has in common: an entry, and the id that it gets."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 from urllib.parse import urljoin
 
 from kugiri.errors import InvalidPostError
 from kugiri.posts.markup.layout import Document
 from kugiri.posts.post import Post, digest_of, post_from_fields
-from kugiri.posts.reading.records import Problem
+from kugiri.posts.reading.records import LeftOut, Problem
+
+Stored = TypeVar("Stored")
 
 # A URL, a scheme that is global by definition, or a name that holds a domain or a long random part. Not `post:1`.
 WORLDWIDE = re.compile(
@@ -46,14 +49,31 @@ class Entry:
     is_headline: bool  # it has no body, as in many news feeds, so its text is its title
 
 
-def entries_of(listings: Sequence[Listing | Problem], file: str) -> Iterator[Entry | Problem]:
-    readable = [listing for listing in listings if isinstance(listing, Listing)]
-    ids = Counter(listing.own_id for listing in readable)
-    headings = Counter((listing.own_id, _heading(listing)) for listing in readable)
-    for number, listing in enumerate(listings, 1):
-        if isinstance(listing, Problem):
-            yield listing
-            continue
+def read_entries(
+    stored: Iterable[Stored], read: Callable[[Stored], Listing | LeftOut], file: str
+) -> Iterator[Entry | Problem | LeftOut]:
+    """Those of a feed or an export. One that cannot be read costs only itself."""
+    listings: dict[int, Listing] = {}
+    try:
+        for number, each in enumerate(stored, 1):
+            try:
+                found = read(each)
+            except InvalidPostError as error:
+                yield Problem(file, None, f"entry {number}: {error}")
+                continue
+            if isinstance(found, LeftOut):
+                yield found
+            else:
+                listings[number] = found
+    except InvalidPostError as error:  # the file breaks off
+        yield Problem(file, None, str(error))
+    yield from _with_ids(listings, file)
+
+
+def _with_ids(listings: dict[int, Listing], file: str) -> Iterator[Entry | Problem]:
+    ids = Counter(listing.own_id for listing in listings.values())
+    headings = Counter((listing.own_id, _heading(listing)) for listing in listings.values())
+    for number, listing in listings.items():
         if listing.own_id and ids[listing.own_id] == 1:
             suffix = ""
         elif not listing.title or headings[listing.own_id, _heading(listing)] == 1:

@@ -9,22 +9,16 @@ from kugiri.posts.json_values import well_formed
 from kugiri.posts.markup.html import read_fragment
 from kugiri.posts.markup.layout import Document
 from kugiri.posts.post import as_id, as_object
-from kugiri.posts.reading.feeds.entries import Entry, Listing, absolute, entries_of, one_line, string_in
-from kugiri.posts.reading.records import Problem
+from kugiri.posts.reading.feeds.entries import Entry, Listing, absolute, one_line, read_entries, string_in
+from kugiri.posts.reading.records import Item
 
 
-def read_json_feed(feed: dict[str, Any], name: str) -> Iterator[Entry | Problem]:
+def read_json_feed(feed: dict[str, Any], name: str) -> Iterator[Item | Entry]:
     if not isinstance(feed.get("items"), list):
         raise InvalidPostError("the JSON has no `items`, so it is not a JSON Feed", "not_a_feed")
     site = absolute(_string(feed, "home_page_url") or _string(feed, "feed_url"), name) or name
     feed_title = one_line(_string(feed, "title")) or site
-    listings: list[Listing | Problem] = []
-    for number, item in enumerate(feed["items"], 1):
-        try:
-            listings.append(_listing(item, site, feed_title))
-        except InvalidPostError as error:
-            listings.append(Problem(name, None, f"entry {number}: {error}"))
-    return entries_of(listings, name)
+    return read_entries(feed["items"], lambda item: _listing(item, site, feed_title), name)
 
 
 def _listing(item: Any, site: str, feed_title: str) -> Listing:

@@ -11,7 +11,7 @@ from kugiri.errors import InvalidPostError
 from kugiri.posts.dates import iso_date
 from kugiri.posts.markup.html import read_fragment
 from kugiri.posts.markup.layout import Document
-from kugiri.posts.reading.feeds.entries import Entry, Listing, absolute, entries_of, one_line, string_in
+from kugiri.posts.reading.feeds.entries import Entry, Listing, absolute, one_line, read_entries, string_in
 from kugiri.posts.reading.feeds.source import feed_source
 from kugiri.posts.reading.records import LeftOut, Problem
 
@@ -35,21 +35,15 @@ def read_rss_or_atom(text: str, name: str) -> Iterator[Entry | Problem | LeftOut
     is_cut = parsed.bozo and not CLOSING_TAG.search(source)
     site = absolute(string_in(parsed.feed, "link"), name) or name
     feed_title = _title(parsed.feed) or site
-    listings: list[Listing | Problem] = []
-    for entry in parsed.entries[: source.count("</item>") + source.count("</entry>") if is_cut else None]:
-        try:
-            if entry.get("app_draft") == "yes":  # a blog's editing API lists drafts in Atom too
-                yield LeftOut("draft")
-            else:
-                listings.append(_listing(entry, site, feed_title))
-        except InvalidPostError as error:
-            listings.append(Problem(name, None, f"entry {len(listings) + 1}: {error}"))
-    yield from entries_of(listings, name)
+    whole = parsed.entries[: source.count("</item>") + source.count("</entry>") if is_cut else None]
+    yield from read_entries(whole, lambda entry: _listing(entry, site, feed_title), name)
     if is_cut:
         yield Problem(name, None, "the feed is cut short")
 
 
-def _listing(entry: Mapping[str, Any], site: str, feed_title: str) -> Listing:
+def _listing(entry: Mapping[str, Any], site: str, feed_title: str) -> Listing | LeftOut:
+    if entry.get("app_draft") == "yes":  # a blog's editing API lists drafts in Atom too
+        return LeftOut("draft")
     body = max(map(_document, entry.get("content", ())), key=lambda body: len(body.text), default=Document(""))
     if not body.text:
         body = _document(entry.get("summary_detail") or {"value": entry.get("summary", "")})
