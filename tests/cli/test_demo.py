@@ -4,6 +4,7 @@ import http.server
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -60,6 +61,8 @@ def test_it_serves_the_dashboard_and_leaves_nothing_behind(processes, tmp_path, 
     address = re.search(r"http://\S+", demo.stdout.readline().decode()).group()
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
         assert b"kugiri" in page.read()
+    hint = next(line for line in demo.stdout if line.startswith(b"See words")).decode().removeprefix("See words")
+    assert b"learned words" in subprocess.check_output(shlex.split(hint), env={**os.environ, "PATH": ""})
     children = psutil.Process(demo.pid).children(recursive=True)
     assert len(children) >= 4 and any(tmp_path.iterdir())
 

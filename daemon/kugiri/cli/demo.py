@@ -2,7 +2,11 @@
 
 import asyncio
 import math
+import shlex
+import shutil
 import signal
+import sys
+from pathlib import Path
 
 import click
 import msgspec
@@ -91,12 +95,7 @@ def demo(
         with Stack(_variables(options, max_wait)) as stack:
             asyncio.run(ensure_topics(stack.kafka, Settings().topics))
             worker, dashboard = stack.start_worker(), stack.start_dashboard(port)
-            say(f"Dashboard  {dashboard}\nMetrics    {worker}/metrics")
-            say(f"Add posts  kugiri send --broker {stack.kafka.broker} FILE")
-            say(f"Search     kugiri search --history {stack.history} QUERY")
-            say(f"Subjects   kugiri subjects --history {stack.history}")
-            say(f"Watch      kugiri watch --broker {stack.kafka.broker} --lookback inf QUERY")
-            say(f"See words  kugiri base stats --redis {stack.own_redis or 'URL'}\n")
+            say(f"Dashboard  {dashboard}\nMetrics    {worker}/metrics\n{_things_to_try(stack)}")
             poller = stack.start_poller(feeds, once) if feeds else None
             if not (sources or once or as_json):
                 stack.start_watch(samples.QUERY)
@@ -110,6 +109,22 @@ def demo(
     inputs.exit_if_failed()
     if poller and poller.returncode:
         raise click.exceptions.Exit(1)
+
+
+def _things_to_try(stack: Stack) -> str:
+    program = Path(sys.argv[0])
+    if program.name != "kugiri":
+        kugiri = f"{shlex.quote(sys.executable)} -m kugiri"
+    else:  # after `make demo` it is not on PATH
+        kugiri = "kugiri" if shutil.which("kugiri") == str(program) else shlex.quote(str(program))
+    broker, history = stack.kafka.broker, shlex.quote(str(stack.history))
+    return (
+        f"Add posts  {kugiri} send --broker {broker} FILE\n"
+        f"Search     {kugiri} search --history {history} QUERY\n"
+        f"Subjects   {kugiri} subjects --history {history}\n"
+        f"Watch      {kugiri} watch --broker {broker} --lookback inf QUERY\n"
+        f"See words  {kugiri} base stats --redis {stack.own_redis or 'URL'}\n"
+    )
 
 
 def _variables(options: Options, max_wait: float) -> dict[str, str]:

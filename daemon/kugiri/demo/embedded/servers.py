@@ -6,7 +6,6 @@ import logging
 import shutil
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 from types import ModuleType
 
 from kugiri.demo.embedded.processes import LOOPBACK, Processes
@@ -20,18 +19,8 @@ def redis_program() -> str:
 
 def start_redis(processes: Processes, port: int, *settings: str) -> subprocess.Popen[bytes]:
     """It keeps nothing on disk unless `settings` say so."""
-    command: list[str | Path] = [
-        redis_program(),
-        "--bind",
-        LOOPBACK,
-        "--port",
-        str(port),
-        "--dir",
-        processes.folder,
-        "--save",
-        "",
-    ]
-    return processes.start_server([*command, *settings], port)
+    own = "--bind", LOOPBACK, "--port", str(port), "--dir", str(processes.folder), "--save", ""
+    return processes.start_server([redis_program(), *own, *settings], port)
 
 
 @contextlib.contextmanager
