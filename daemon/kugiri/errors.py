@@ -21,5 +21,9 @@ class FormatError(KugiriError):
     """A model, store, index or export is damaged, or was written by a newer version."""
 
 
+class DatabaseFileError(KugiriError):
+    """A history or the poller's state cannot be opened, read or written."""
+
+
 class StoreUnavailableError(KugiriError):
     """Redis is down, refuses us or is full. The same call may succeed later."""

@@ -4,7 +4,6 @@ import asyncio
 import re
 import subprocess
 import sys
-import time
 import uuid
 from pathlib import Path
 from urllib.error import HTTPError
@@ -17,6 +16,7 @@ from kugiri.demo.embedded.processes import free_port
 from kugiri.kafka.clients import Kafka
 from kugiri.posts.post import parse_post
 from tests.support.feeds import FeedServer, drip, item, rss
+from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
 MANUAL, ALERTS = "docs/polling.md", "deploy/prometheus/poller-alerts.yml"
@@ -58,13 +58,6 @@ class Poll:
                 return sorted((message.key.decode(), parse_post(message.value).text) for message in messages)
 
         return asyncio.run(read())
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture

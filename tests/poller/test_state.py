@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from yarl import URL
 
-from kugiri.errors import FormatError
+from kugiri.errors import KugiriError
 from kugiri.poller.changes import changes_in, key_of, settle
 from kugiri.poller.state import FORGET_AFTER_SECONDS, FeedRow, State
 from kugiri.poller.subscriptions import Feed
@@ -83,7 +83,7 @@ def test_an_entry_is_forgotten_only_long_after_it_left_the_feed(path, monkeypatc
     ("change", "cause"),
     [
         ("PRAGMA user_version = 99", "format 99"),
-        ("PRAGMA application_id = 7", "not a state file"),
+        ("PRAGMA application_id = 7", "no state file"),
         ("ALTER TABLE entries ADD COLUMN size", "duplicate column"),
     ],
     ids=["newer", "foreign", "failed upgrade"],
@@ -93,12 +93,12 @@ def test_a_file_that_cannot_be_used_is_left_untouched(path, change, cause):
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.execute(change)
     before = path.read_bytes()
-    with pytest.raises(FormatError, match=cause):
+    with pytest.raises(KugiriError, match=cause):
         opened(path)
     assert path.read_bytes() == before
 
 
 def test_a_damaged_file_is_refused(path):
     path.write_text("notes" * 100)
-    with pytest.raises(FormatError, match="cannot use the state file"):
+    with pytest.raises(KugiriError, match="cannot use the state file"):
         opened(path)

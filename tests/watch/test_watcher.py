@@ -13,6 +13,7 @@ def test_each_post_is_judged_as_it_comes_from_the_very_first():
 
 def test_it_can_be_limited_to_a_source():
     assert [match.post_id for match in Watcher("台風", source="paper-1").check(story_posts())] == ["typhoon-1"]
+    assert len(Watcher("台風", source="").check(story_posts())) == 3  # no limit, as in a search
 
 
 def test_an_id_outlasts_a_restart_and_an_edit_elsewhere_in_the_post():

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from kugiri.dashboard.panels.traffic import SAMPLED_EVENTS
 from kugiri.dashboard.recorder import Recorder
-from kugiri.history.store.database import HistoryError
+from kugiri.errors import DatabaseFileError
 from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
 from kugiri.kafka.metadata import read_cluster
 
@@ -49,24 +49,25 @@ class Follower:
             try:
                 with self._kafka.explaining("lost the connection"):
                     await self._follow()
-            except (BrokerError, HistoryError) as error:
-                is_ours = isinstance(error, HistoryError)
-                self._report(FollowerState("unwritable" if is_ours else "disconnected", str(error)))
+            except (BrokerError, DatabaseFileError) as error:
+                self._report(
+                    FollowerState("unwritable" if isinstance(error, DatabaseFileError) else "disconnected", str(error))
+                )
                 await asyncio.sleep(CHECK_SECONDS)
 
     async def _follow(self) -> None:
-        """Returns when the topic changes. A consumer is silent about a dead broker, so a second line asks."""
+        """Returns when the topic changes. A consumer is silent about a dead broker, so a second connection asks."""
         with contextlib.closing(await self._kafka.connect()) as line:
-            layout = await self._look(line)
+            layout = await self._layout(line)
             async with self._kafka.consumer() as consumer:
                 if layout.partitions:
                     await asyncio.wait_for(self._assign(consumer, layout), REQUEST_SECONDS)
-                while await self._look(line) == layout:
+                while await self._layout(line) == layout:
                     if self.connection.state != "unwritable":  # which only a write can disprove
                         self._report(layout.state)
                     await (self._read(consumer, layout) if layout.partitions else asyncio.sleep(CHECK_SECONDS))
 
-    async def _look(self, line: AIOKafkaConnection) -> TopicLayout:
+    async def _layout(self, line: AIOKafkaConnection) -> TopicLayout:
         name = self._recorder.topic
         topic = (await read_cluster(line, [name])).topics[name]
         partitions = frozenset(TopicPartition(name, number) for number in topic.leaders)

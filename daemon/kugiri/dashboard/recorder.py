@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from aiokafka import ConsumerRecord
 
 from kugiri.dashboard.panels.traffic import RESTORED_ARRIVALS, Traffic
+from kugiri.errors import DatabaseFileError
 from kugiri.history.history import History
-from kugiri.history.store.database import HistoryError
 from kugiri.history.store.listing import Arrival, last_arrivals
 from kugiri.history.store.positions import load_positions, save_positions
 from kugiri.history.store.writing import WriteOutcome
@@ -60,7 +60,7 @@ class Recorder:
         while True:
             try:
                 await self._trim()
-            except HistoryError as error:
+            except DatabaseFileError as error:
                 log.warning("%s", error)
             await asyncio.sleep(TRIM_SECONDS)
 

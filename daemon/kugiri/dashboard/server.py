@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from aiohttp import web
-
 from kugiri.dashboard.access import check_exposure
 from kugiri.dashboard.app import make_app
 from kugiri.dashboard.follower import Follower
@@ -20,9 +18,10 @@ from kugiri.dashboard.panels.learned import learned_words
 from kugiri.dashboard.panels.polled import Polled
 from kugiri.dashboard.recorder import MEMORY_BYTES, MEMORY_POSTS, Recorder
 from kugiri.dashboard.segmenting import Segmenting
-from kugiri.errors import KugiriError, OptionError
+from kugiri.errors import OptionError
 from kugiri.history.history import History
 from kugiri.kafka.clients import Kafka
+from kugiri.listening import listening
 from kugiri.options import Options
 
 log = logging.getLogger(__name__)
@@ -73,10 +72,11 @@ async def serve(kafka: Kafka, settings: DashboardSettings, options: Options) -> 
         panels = {name: Polled(look_up, PANEL_SECONDS) for name, look_up in look_ups.items()}
 
         app = make_app(recorder, follower, panels, segmenting, settings.token)
-        runner = web.AppRunner(app, access_log=None, auto_decompress=False, shutdown_timeout=STOP_SECONDS)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
-        await _listen(runner, settings.web_host, settings.web_port)
+        host = settings.web_host
+        port = await stack.enter_async_context(
+            listening(app, host, settings.web_port, auto_decompress=False, shutdown_timeout=STOP_SECONDS)
+        )
+        log.info("the dashboard is at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
         await _run_until(stop, [follower.run(), recorder.keep_trimmed(), *(p.keep_current() for p in panels.values())])
 
 
@@ -89,11 +89,3 @@ async def _run_until(stop: asyncio.Event, jobs: Iterable[Coroutine[Any, Any, Non
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks, timeout=1)
-
-
-async def _listen(runner: web.AppRunner, host: str, port: int) -> None:
-    try:
-        await web.TCPSite(runner, host, port).start()
-    except OSError as error:
-        raise KugiriError(f"cannot listen on {host} port {port} (see --web-port): {error.strerror}") from None
-    log.info("the dashboard is at http://%s:%d/", f"[{host}]" if ":" in host else host, runner.addresses[0][1])

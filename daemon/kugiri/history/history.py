@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import logging
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
@@ -15,13 +14,15 @@ from msgspec.structs import asdict
 
 from kugiri.arrays import Floats
 from kugiri.blas import one_blas_thread
-from kugiri.errors import InvalidPostError, OptionError, StoreUnavailableError
+from kugiri.database import Database
+from kugiri.errors import InvalidPostError, OptionError
 from kugiri.events import Event
 from kugiri.history.passages import Passage, find_passages
 from kugiri.history.scope import Scope
+from kugiri.history.search.learned import LearnedVectorSource
 from kugiri.history.search.searcher import Ranking, Searcher
 from kugiri.history.store import writing
-from kugiri.history.store.database import Database
+from kugiri.history.store.database import HISTORY
 from kugiri.history.store.reading import Excerpt, passages_of, read_excerpts
 from kugiri.history.store.writing import Change, Retention, WriteOutcome, key_of
 from kugiri.history.subjects.subjects import DEFAULT_PASSAGES, Subject, find_subjects
@@ -30,10 +31,7 @@ from kugiri.model.model import Model
 from kugiri.posts.groups import GROUP_CHARS, GROUP_POSTS
 from kugiri.segmenter import PostLike, Segmenter
 
-log = logging.getLogger(__name__)
-
 DEFAULT_DAYS = 90.0
-_REDIS_PAUSE_SECONDS = 30
 
 Sources = str | Iterable[str]
 Day = date | str | None
@@ -49,22 +47,13 @@ class Hit(Excerpt, kw_only=True):
 class _Reader(Segmenter):
     """A segmenter that also lends its concept base."""
 
-    _unavailable_until = 0.0
-
     @property
     def model(self) -> Model:
         return self._pipeline.model
 
-    def learned_vectors(self, words: Sequence[str]) -> Floats:
-        """Zeros while Redis is down: those words are then found by their spelling and their neighbours alone."""
-        if time.monotonic() >= self._unavailable_until:
-            try:
-                with self._turn:
-                    return self._pipeline.base.vectors(words)
-            except StoreUnavailableError as error:
-                log.warning("searching without the learned words' vectors: %s", error)
-                self._unavailable_until = time.monotonic() + _REDIS_PAUSE_SECONDS
-        return np.zeros((len(words), self.model.dimensions), np.float32)
+    def vectors(self, words: Sequence[str]) -> Floats:
+        with self._turn:
+            return self._pipeline.base.vectors(words)
 
 
 class History:
@@ -79,10 +68,12 @@ class History:
     ) -> None:
         if days is not None and not days > 0:
             raise OptionError(f"a history must keep posts for more than 0 days, not {days}")
-        self._reader = _Reader(teach=not options.get("redis"), **options)
-        self._vocabulary = vocabulary_of(self._reader.model)
-        self._searcher = Searcher(self._vocabulary, self._reader.learned_vectors)
-        self.database = Database(None if path is None else Path(path).expanduser(), create=create)
+        teach = options.pop("teach", True) and not options.get("redis")
+        self._segmenter = _Reader(teach=teach, **options)
+        model = self._segmenter.model
+        self._vocabulary = vocabulary_of(model)
+        self._searcher = Searcher(self._vocabulary, LearnedVectorSource(self._segmenter.vectors, model.dimensions))
+        self.database = Database(HISTORY, None if path is None else Path(path).expanduser(), create=create)
         with self.database.transaction(writing=days is not None) as db:
             if days is not None:
                 db.execute("REPLACE INTO settings VALUES ('days', ?)", [days])
@@ -131,7 +122,7 @@ class History:
             raise InvalidPostError("this takes many posts or events; put a single one in a list")
         for are_events, run in itertools.groupby(items, lambda item: isinstance(item, Event)):
             alike: Iterable[Any] = run
-            yield from _portions(alike if are_events else self._reader.segment_many(alike, jobs=jobs))
+            yield from _portions(alike if are_events else self._segmenter.segment_many(alike, jobs=jobs))
 
     def prepare(self, changes: Sequence[Change]) -> list[tuple[Change, list[Passage]]]:
         """The last change of each post, with its passages. This is the slow half, and leaves the database free."""

@@ -10,10 +10,11 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from kugiri.arrays import Doubles, Ints, edges, ints, owners
+from kugiri.arrays import Doubles, Ints, edges, ints, owners, spread
 from kugiri.concepts.lexicon import Lexicon
 from kugiri.japanese.analysis import analyse
 from kugiri.japanese.cleaning import code_points
@@ -50,13 +51,13 @@ def source_term(source: str) -> int:
 
 
 def find_uses(texts: Sequence[str], model: Model, *, with_parts: bool = True) -> Uses:
-    """`with_parts`, モバイルバッテリー is a use of バッテリー too."""
+    """With `with_parts`, モバイルバッテリー is a use of バッテリー too."""
     analysis = analyse([Post(id="", text=text) for text in texts], model.rows)
     lexicon = Lexicon.of(analysis, model)
     owner = analysis.post_of_sentence[analysis.sentence_of_word]
     of_words = [_word_terms(word, model)[: None if with_parts else 1] for word in lexicon.words.tolist()]
     columns = [
-        _spread(of_words, lexicon.ids, owner, analysis.compound_starts),
+        _row_for_each_term(of_words, lexicon.ids, owner, analysis.compound_starts),
         _codes(analysis.texts.tolist()),
         _kanji(analysis.texts.tolist()),
     ]
@@ -69,13 +70,14 @@ def find_uses(texts: Sequence[str], model: Model, *, with_parts: bool = True) ->
     return Uses(used_in, terms, 1 / (1 + places / HALF_WEIGHT_CHARS), list(map(list, rare_words)))
 
 
-def _spread(terms_of: Sequence[tuple[int, ...]], items: Ints, texts: Ints, places: Ints) -> tuple[Ints, Ints, Ints]:
+def _row_for_each_term(
+    terms_of: Sequence[tuple[int, ...]], items: Ints, texts: Ints, places: Ints
+) -> tuple[Ints, Ints, Ints]:
     """From a row for each use of an item to a row for each of its terms."""
     sizes = ints(list(map(len, terms_of)))
     flat = ints([term for terms in terms_of for term in terms])
     use = owners(sizes[items])
-    nth = np.arange(len(use)) - edges(sizes[items])[use]
-    return texts[use], flat[edges(sizes)[items[use]] + nth], places[use]
+    return texts[use], flat[spread(edges(sizes)[items], sizes[items])], places[use]
 
 
 @functools.lru_cache(60_000)
@@ -112,7 +114,7 @@ def _code_terms(run: str) -> tuple[int, ...]:
     """What the analyser takes apart, though it tells one product from the next: AKB48, F-09D, Xperia GX, iOS 6."""
     tokens = unicodedata.normalize("NFKC", run).lower().split()
     codes = [token for token in tokens if re.search("[a-z]", token) and re.search("[0-9]", token)]
-    pairs = [f"{one} {other}" for one, other in zip(tokens, tokens[1:], strict=False) if one[0].isalpha()]  # noqa: RUF007
+    pairs = [f"{one} {other}" for one, other in pairwise(tokens) if one[0].isalpha()]
     return tuple(FIRST_CODE + zlib.crc32(code.encode()) % FIRST_CODE for code in codes + pairs)
 
 

@@ -9,13 +9,13 @@ from aiohttp import AddrInfoType
 IsPublic = Callable[[str], bool]
 
 NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
-HTTP_PORT, HTTPS_PORT = 80, 443  # one site, as far as its links go
+HTTP_PORT, HTTPS_PORT = 80, 443  # these count as one server
 
 
 def is_public(host: str) -> bool:
     address = ipaddress.ip_address(host)
     if isinstance(address, ipaddress.IPv6Address):
-        if address in NAT64 or int(address) >> 32 in (0, 0xFFFF):  # IPv4, dressed as IPv6
+        if address in NAT64 or int(address) >> 32 in (0, 0xFFFF):  # an IPv4 address in IPv6 form
             address = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF)
         elif address.is_site_local:
             return False

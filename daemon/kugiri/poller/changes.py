@@ -21,7 +21,8 @@ MOST_CANDIDATES = 200  # so that a huge feed of one title takes linear time
 SENTENCE = re.compile(r"[^。！？\n]+")
 TRACKING = re.compile(r"^https?:|[?&]utm_\w+=[^&#]*")  # two feeds of one site may differ in these
 
-Holders = Callable[[str], list[tuple[bool, EntryRow]]]  # see State.holders
+# From the digest of a post's id to the entries that were sent under it, each with whether it is this feed's.
+Holders = Callable[[str], list[tuple[bool, EntryRow]]]
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,8 @@ def changes_in(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Entry
     for entry in entries:
         earlier = known.get(key_of(entry)) or (_take_former_self(entry, vanished) if vanished else None)
         change = EntryChange(entry, entry.post, earlier)
-        if (
-            change.is_news
-            or not earlier
-            or earlier.entry != key_of(entry)
-            or not earlier.heading
-            or earlier.page_due_until
-        ):
+        is_current = earlier and earlier.entry == key_of(entry) and earlier.heading and not earlier.page_due_until
+        if change.is_news or not is_current:
             changes.append(change)
     return changes
 

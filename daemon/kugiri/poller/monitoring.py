@@ -14,7 +14,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from kugiri.errors import OptionError
+from kugiri.listening import listening
 
 log = logging.getLogger(__name__)
 
@@ -56,16 +56,6 @@ async def serving(metrics: PollerMetrics, host: str, port: int) -> AsyncIterator
 
     app = web.Application()
     app.add_routes([web.get("/healthz", healthz), web.get("/readyz", readyz), web.get("/metrics", scrape)])
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-    await runner.setup()
-    try:
-        try:
-            await web.TCPSite(runner, host, port).start()
-        except OSError as error:
-            raise OptionError(
-                f"cannot listen on {host}:{port}: {error.strerror}; see --web-host and --web-port"
-            ) from None
-        log.info("serving probes and metrics", extra={"host": host, "port": runner.addresses[0][1]})
+    async with listening(app, host, port, shutdown_timeout=1) as port:
+        log.info("serving probes and metrics", extra={"host": host, "port": port})
         yield
-    finally:
-        await runner.cleanup()

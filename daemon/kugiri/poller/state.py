@@ -1,19 +1,17 @@
 """What has been sent, in an SQLite file that survives a restart or a kill."""
 
-import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kugiri.errors import FormatError
+from kugiri.database import Database, DatabaseKind
 from kugiri.formats import Format
 from kugiri.poller.subscriptions import Feed
 from kugiri.posts.post import digest_of
 
-APPLICATION_ID = int.from_bytes(b"kgrp")
 FORGET_AFTER_SECONDS = 90 * 24 * 3600  # once an entry has left its feed
 
 
@@ -42,12 +40,11 @@ class EntryRow(NamedTuple):
     left_at: float | None = None
 
 
-def _create_format_1(database: sqlite3.Connection) -> None:
-    database.execute("CREATE TABLE feeds (feed TEXT PRIMARY KEY, etag TEXT, last_modified TEXT) WITHOUT ROWID")
-    database.execute(
-        "CREATE TABLE entries (feed TEXT, entry TEXT, content TEXT NOT NULL, left_at REAL, PRIMARY KEY (feed, entry))"
-        " WITHOUT ROWID"
-    )
+_FORMAT_1 = """
+CREATE TABLE feeds (feed TEXT PRIMARY KEY, etag TEXT, last_modified TEXT) WITHOUT ROWID;
+CREATE TABLE entries (feed TEXT, entry TEXT, content TEXT NOT NULL, left_at REAL, PRIMARY KEY (feed, entry))
+    WITHOUT ROWID;
+"""
 
 
 def _to_format_2(database: sqlite3.Connection) -> sqlite3.Connection:
@@ -65,7 +62,7 @@ def _to_format_2(database: sqlite3.Connection) -> sqlite3.Connection:
     return database
 
 
-FORMAT = Format([_to_format_2])
+STATE = DatabaseKind("state file", b"kgrp", _FORMAT_1, Format([_to_format_2]))
 FEED_COLUMNS, ENTRY_COLUMNS = ", ".join(FeedRow._fields), ", ".join(EntryRow._fields)
 
 
@@ -74,47 +71,45 @@ def default_path() -> Path:
 
 
 class State:
-    """What one `destination`, a broker and a topic, was sent, another has not been."""
+    """It is kept apart for each `destination`, which is a broker and a topic."""
 
     def __init__(self, path: Path, destination: str, feeds: Sequence[Feed]) -> None:
-        self._path, self._destination, self._destination_key = path, destination, digest_of(destination)
-        with self._explaining():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path)
-        try:
-            self._prepare(feeds)
-        except FormatError:
-            self.close()
-            raise
+        self._destination, self._destination_key = destination, digest_of(destination)
+        self._database = Database(STATE, path)
+        with self._database.transaction(writing=True) as database:
+            database.executemany(  # format 1 had the destination only inside the feed's digest
+                "UPDATE entries SET destination = ? WHERE feed = ? AND destination IS NULL",
+                [(self._destination_key, self._key(feed)) for feed in feeds],
+            )
 
     def close(self) -> None:
         self._database.close()
 
     def feed(self, feed: Feed) -> FeedRow:
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             row = database.execute(f"SELECT {FEED_COLUMNS} FROM feeds WHERE feed = ?", [self._key(feed)]).fetchone()
         return FeedRow(*row or ())
 
     def save_feed(self, feed: Feed, row: FeedRow) -> None:
-        with self._transaction() as database:
+        with self._database.transaction(writing=True) as database:
             marks = ", ?" * len(row)
             database.execute(f"REPLACE INTO feeds (feed, {FEED_COLUMNS}) VALUES (?{marks})", [self._key(feed), *row])
 
     def entries(self, feed: Feed) -> list[EntryRow]:
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             rows = database.execute(f"SELECT {ENTRY_COLUMNS} FROM entries WHERE feed = ?", [self._key(feed)])
             return [EntryRow(*row) for row in rows]
 
     def holders(self, post: str, feed: Feed) -> list[tuple[bool, EntryRow]]:
         """The entries of any feed that have this digest of a post's id, each with whether it is this feed's."""
         query = f"SELECT feed = ?, {ENTRY_COLUMNS} FROM entries WHERE post = ? AND destination = ?"
-        with self._transaction() as database:
+        with self._database.transaction() as database:
             rows = database.execute(query, [self._key(feed), post, self._destination_key])
             return [(bool(is_own), EntryRow(*row)) for is_own, *row in rows]
 
     def save_entries(self, feed: Feed, rows: Iterable[EntryRow], replaced: Iterable[EntryRow]) -> None:
         key, marks = self._key(feed), ", ?" * len(EntryRow._fields)
-        with self._transaction() as database:
+        with self._database.transaction(writing=True) as database:
             database.executemany("DELETE FROM entries WHERE feed = ? AND entry = ?", [(key, r.entry) for r in replaced])
             database.executemany(
                 f"REPLACE INTO entries (feed, destination, {ENTRY_COLUMNS}) VALUES (?, ?{marks})",
@@ -124,7 +119,7 @@ class State:
     def note_present(self, feed: Feed, entries: Iterable[str]) -> None:
         """The feed holds these entries now. The others have left it, and are forgotten in time."""
         key, now = self._key(feed), time.time()
-        with self._transaction() as database:
+        with self._database.transaction(writing=True) as database:
             database.execute("UPDATE entries SET left_at = ? WHERE feed = ? AND left_at IS NULL", [now, key])
             present = [(key, entry) for entry in entries]
             database.executemany("UPDATE entries SET left_at = NULL WHERE feed = ? AND entry = ?", present)
@@ -132,38 +127,3 @@ class State:
 
     def _key(self, feed: Feed) -> str:
         return digest_of(f"{self._destination} {feed.url}")
-
-    def _prepare(self, feeds: Sequence[Feed]) -> None:
-        with self._transaction() as database:
-            database.execute("BEGIN IMMEDIATE")  # an upgrade happens whole or not at all
-            application, version, changes = (
-                database.execute(f"PRAGMA {name}").fetchone()[0]
-                for name in ("application_id", "user_version", "schema_version")
-            )
-            if changes and application != APPLICATION_ID:
-                raise FormatError(f"{self._path} is not a state file of `kugiri poll`; name another with --state")
-            if not changes:
-                _create_format_1(database)
-            FORMAT.upgraded(database, version if changes else 1, str(self._path))
-            # A write every time, so that a read-only file shows before any send.
-            database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-            database.execute(f"PRAGMA user_version = {FORMAT.version}")
-            database.executemany(  # format 1 had the destination only inside the feed's digest
-                "UPDATE entries SET destination = ? WHERE feed = ? AND destination IS NULL",
-                [(self._destination_key, self._key(feed)) for feed in feeds],
-            )
-        if version < FORMAT.version:
-            with contextlib.suppress(PermissionError):  # it may belong to another user of our group
-                self._path.chmod(0o600)  # a feed's new location may hold its token
-
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._explaining(), self._database:
-            yield self._database
-
-    @contextlib.contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, OSError) as error:
-            raise FormatError(f"cannot use the state file {self._path} (--state): {error}") from None

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from kugiri.errors import OptionError
 from kugiri.events import Event
 from kugiri.history.history import History, Hit
+from kugiri.history.scope import Scope
 from kugiri.history.search.searcher import checked_query
 from kugiri.history.store.writing import Change
 from kugiri.posts.limits import MIB
@@ -37,7 +38,7 @@ class Watcher:
         if not 1 <= len(queries) <= MAX_QUERIES:
             raise OptionError(f"a watch takes from 1 to {MAX_QUERIES} queries")
         self.queries = list(dict.fromkeys(map(checked_query, queries)))
-        self.sources = {source} if isinstance(source, str) else set(source)
+        self.sources = set(Scope.of(source).sources)
         self._latest = History(**options)
         self._latest.bound(CONTEXT_POSTS, CONTEXT_BYTES)
 

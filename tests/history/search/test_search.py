@@ -68,6 +68,15 @@ def test_a_learned_word_finds_what_it_means_without_being_there(redis_url):
     assert bread_score() > before + 0.3
 
 
+def test_a_history_takes_teach_as_a_segmenter_does():
+    def new_words_the_second_time(**options):
+        history = History(**options)
+        history.add([TEACHING])
+        return [event.new_words for events in history.as_events([f"{NEW_WORD}を買った。"]) for event in events]
+
+    assert (new_words_the_second_time(), new_words_the_second_time(teach=False)) == ([[]], [[NEW_WORD]])
+
+
 def test_search_goes_on_without_redis(redis_server):
     history = History(redis=redis_server.url)
     history.add([make_event("bread", (TEACHING, []))])

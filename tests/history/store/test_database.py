@@ -4,14 +4,18 @@ import shutil
 import sqlite3
 import stat
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from kugiri import History
+from kugiri.database import Database
 from kugiri.errors import KugiriError
 from kugiri.history.scope import Scope
+from kugiri.history.store.database import HISTORY
 from kugiri.history.store.writing import Change, WriteOutcome
 from kugiri.history.terms import word_term
 from tests.support.dashboard import BASEBALL, DINNER, make_event
@@ -38,6 +42,14 @@ def test_a_file_is_its_owners_alone_and_opens_again(tmp_path):
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
         assert History(path, create=False).search("確定申告")[0].post_id == "tax"
     assert set(tmp_path.iterdir()) == {made, touched}
+
+
+def test_several_may_create_one_file_at_once(tmp_path):
+    for turn in range(10):
+        with ThreadPoolExecutor(4) as threads:
+            for database in threads.map(partial(Database, HISTORY), [tmp_path / "new" / str(turn)] * 4):
+                database.close()
+        assert History(tmp_path / "new" / str(turn), create=False).search("台風") == []
 
 
 def test_format_1_opens_under_any_model(tmp_path, small_model):

@@ -1,7 +1,7 @@
 """What is usual in a history, from a sample of its latest passages: how common each term is, and the mean meaning."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +9,9 @@ from scipy.sparse import csr_array
 
 from kugiri.arrays import Doubles, Floats, Ints, ints, normalised
 from kugiri.history.bags import Bags, find_sorted, unit_rows
+from kugiri.history.search.learned import LearnedVectorSource
 from kugiri.history.terms import word_term
 from kugiri.history.vocabulary import Vocabulary
-
-LearnedVectorsOf = Callable[[Sequence[str]], Floats]
 
 SAMPLED_PASSAGES = 2_000
 _PRIOR_PASSAGES, _WORDS_A_PASSAGE = 30, 150  # a history that is nearly empty goes by the model's own frequencies
@@ -30,7 +29,7 @@ class Profiles:
 
 
 class Background:
-    def __init__(self, sample: Bags, vocabulary: Vocabulary, learned_vectors: LearnedVectorsOf) -> None:
+    def __init__(self, sample: Bags, vocabulary: Vocabulary, learned_vectors: LearnedVectorSource) -> None:
         self.vocabulary, self._learned_vectors = vocabulary, learned_vectors
         self.size = sample.count
         self._terms, self._counts, _ = sample.distinct_terms()
@@ -63,5 +62,5 @@ class Background:
         wanted = (places >= 0) & ~np.isin(places, known)
         if not wanted.any():
             return known, vectors
-        learned = self._learned_vectors([word for word, is_wanted in zip(words, wanted, strict=True) if is_wanted])
+        learned = self._learned_vectors.of([word for word, is_wanted in zip(words, wanted, strict=True) if is_wanted])
         return np.concatenate([known, places[wanted]]), np.concatenate([vectors, learned])

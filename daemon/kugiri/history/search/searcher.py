@@ -11,7 +11,8 @@ from kugiri.arrays import Doubles, Flags, Ints
 from kugiri.concepts.nearest import nearest
 from kugiri.errors import OptionError
 from kugiri.history.scope import Scope
-from kugiri.history.search.background import SAMPLED_PASSAGES, Background, LearnedVectorsOf, Profiles
+from kugiri.history.search.background import SAMPLED_PASSAGES, Background, Profiles
+from kugiri.history.search.learned import LearnedVectorSource
 from kugiri.history.search.scores import (
     ASIDE_WEIGHT,
     POSSIBLE_ALERT,
@@ -28,7 +29,7 @@ from kugiri.history.vocabulary import Vocabulary
 
 MAX_QUERY_CHARS = 1_000
 SPELLED_POSTS = 20_000  # how far back a query with no word is looked for
-_BY_WORDS, _BY_OTHER_WORDS = 500, 250  # how many passages are read
+_BY_WORDS, _BY_OTHER_WORDS = 500, 250  # how many passages are read for the query's words, and for others
 _OTHER_WORDS = 8  # each costs a look-up in every block
 _STALE_SHARE = 0.1  # of the background's sample
 
@@ -57,7 +58,7 @@ def checked_query(text: str) -> str:
 
 
 class Searcher:
-    def __init__(self, vocabulary: Vocabulary, learned_vectors: LearnedVectorsOf) -> None:
+    def __init__(self, vocabulary: Vocabulary, learned_vectors: LearnedVectorSource) -> None:
         self._vocabulary, self._learned_vectors = vocabulary, learned_vectors
         self._background: Background | None = None
         self._sampled_at = 0

@@ -11,7 +11,7 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
-from kugiri.arrays import Doubles, Flags, Floats, Ints, distinct, edges, firsts, ints, owners
+from kugiri.arrays import Doubles, Flags, Floats, Ints, among, distinct, edges, firsts, ints, owners
 from kugiri.history.bags import Bags
 from kugiri.history.scope import Scope
 from kugiri.history.store.database import AMONG, listed
@@ -90,12 +90,7 @@ class IndexReader:
 
     def _look_up(self, terms: Ints) -> tuple[Ints, Ints, Doubles]:
         """The slot, term and strength of each entry of these terms."""
-        # A table of the terms' low bits rules out nearly all of the newest rows, far faster than a search of each.
-        possible = np.zeros(1 << 16, np.bool_)
-        possible[terms & 0xFFFF] = True
-        newest = np.flatnonzero(possible[self._newest[1] & 0xFFFF])
-        newest = newest[np.isin(self._newest[1][newest], terms)]
-
+        newest = np.flatnonzero(among(self._newest[1], terms))
         query = f"SELECT block, term, entries FROM postings WHERE block IN (SELECT block FROM blocks) AND term {AMONG}"
         rows = self._db.execute(query, [listed(terms.tolist())]).fetchall()
         entries, row = _joined([blob for *_, blob in rows])

@@ -12,9 +12,8 @@ TERMS = 40
 WEIGHT_POWER = 0.6
 LONE_TERM_WEIGHT = 0.5  # a term that no other passage has says little about what this one shares
 SAME_STORY = 0.3  # the mean cosine of signatures at which two groups are one
-LEAST_RARITY = (
-    2.5  # or the words of a story that fills the feed, or of three posts on one story, would count for nothing
-)
+# Without this floor, the words of a story that fills the feed, or of three posts on one story, would count for nothing.
+LEAST_RARITY = 2.5
 
 
 def signatures(passages: PassageBags, vocabulary: Vocabulary) -> csr_array:

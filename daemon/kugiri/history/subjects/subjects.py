@@ -12,8 +12,8 @@ import numpy as np
 from msgspec import Struct
 from scipy.sparse import csr_array
 
+from kugiri.database import Database
 from kugiri.history.scope import JAPAN, Scope, day_of
-from kugiri.history.store.database import Database
 from kugiri.history.store.reading import Excerpt, count_by_day, latest_passages, read_bags, read_excerpts
 from kugiri.history.subjects.grouping import group
 from kugiri.history.subjects.naming import name_of, shared_keywords

@@ -34,7 +34,7 @@ def held_out(sample: FileSample) -> list[SampledPost]:
 
 @dataclass(frozen=True)
 class Fold:
-    """Wording is learned outside the fold, so that the network sees it no more reliable than it will be in use."""
+    """Wording is learned outside the fold, so that it is no more reliable in fitting than it will be in use."""
 
     samples: Sequence[FileSample]
     granularity: Granularity

@@ -45,7 +45,7 @@ def _prepare(model: Model, examples: Sequence[Example]) -> tuple[Analysis, Conce
 def _minibatch(model: Model, examples: Sequence[Weighted], role_weights: Floats) -> Minibatch:
     analysis, concepts, opens = _prepare(model, [example for example, _ in examples])
     measures = Measures(analysis, concepts)
-    # Wording is a worse guide with writers unlike the corpus's, so the network must not lean on it.
+    # Wording is a worse guide with writers unlike the corpus's, so the chain must not lean on it.
     random = np.random.default_rng(len(opens))
     blur = (
         random.normal(0, _ROLE_NOISE, (2, len(opens))) * random.uniform(0, 2, len(examples))[analysis.post_of_sentence]

@@ -1,6 +1,7 @@
 // Every view has an address, #/VIEW?NAME=VALUE, which holds all that is needed to show it again.
 
-const SCOPE = ["source", "since", "until"];
+/** The values that limit every view. */
+export const SCOPE = ["source", "since", "until"];
 
 export function currentAddress() {
   const [, view, query] = location.hash.match(/^#\/([a-z]*)\??(.*)/) ?? [];

@@ -1,15 +1,13 @@
 // The search box, and the source and dates that limit every view.
 
-import { addressOf, changed, currentAddress, go } from "./address.js";
+import { addressOf, changed, currentAddress, go, SCOPE } from "./address.js";
 import { byId, element, showList } from "./dom.js";
 import { say } from "./language.js";
 import { Loader } from "./loader.js";
 
-const LIMITS = ["source", "since", "until"];
-
 let sources = [];
 
-const chosenScope = () => Object.fromEntries(LIMITS.map((name) => [name, byId(name).value]));
+const chosenScope = () => Object.fromEntries(SCOPE.map((name) => [name, byId(name).value]));
 
 function showSources() {
   const chosen = currentAddress().values.source ?? "";
@@ -40,7 +38,7 @@ byId("ask").addEventListener("submit", (submission) => {
   submission.preventDefault();
   submit();
 });
-for (const name of LIMITS) {
+for (const name of SCOPE) {
   byId(name).addEventListener("change", ({ target }) => {
     if (target.type === "date" && target.value.startsWith("0")) return; // the year is still being typed
     if (byId("q").value.trim()) submit();
