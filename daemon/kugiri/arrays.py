@@ -1,4 +1,8 @@
-"""Array types, and the few operations on runs of rows that batch-wide code is made of."""
+"""Array types, and the few operations on runs of rows that batch-wide code is made of.
+
+On one post the arrays are so small that only the number of calls counts. So the pipeline prefers an array's own methods
+and these helpers to numpy's functions that are written in Python: np.roll and np.diff cost as much as ten additions.
+"""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeVar
@@ -13,6 +17,7 @@ Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 Item = TypeVar("Item", bound=Hashable)
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 def ints(values: list[int]) -> Ints:
@@ -22,8 +27,20 @@ def ints(values: list[int]) -> Ints:
 def edges(sizes: Ints | Flags) -> Ints:
     """Where each run starts, and where the last one ends: [2, 3] gives [0, 2, 5]."""
     result = np.zeros(len(sizes) + 1, np.int64)
-    sizes.cumsum(out=result[1:])
+    np.add.accumulate(sizes, out=result[1:])
     return result
+
+
+def run_sizes(starts: Ints, end: int) -> Ints:
+    """Of runs that each reach to the next: [0, 2] and 5 give [2, 3]."""
+    stops = np.empty(len(starts), np.int64)
+    stops[:-1], stops[-1:] = starts[1:], end
+    return stops - starts
+
+
+def run_numbers(opens: Flags) -> Ints:
+    """The run that each row belongs to, given the rows that open one: [True, False, True] gives [0, 0, 1]."""
+    return np.add.accumulate(opens, dtype=np.int64) - 1
 
 
 def owners(sizes: Ints) -> Ints:
@@ -34,7 +51,7 @@ def owners(sizes: Ints) -> Ints:
 def spread(starts: Ints, sizes: Ints) -> Ints:
     """The rows of runs that start anywhere: [7, 2] and [2, 3] give [7, 8, 2, 3, 4]."""
     run_edges = edges(sizes)
-    return np.arange(run_edges[-1]) + np.repeat(starts - run_edges[:-1], sizes)
+    return np.arange(run_edges[-1]) + (starts - run_edges[:-1]).repeat(sizes)
 
 
 def firsts(keys: Ints) -> Flags:
@@ -51,9 +68,21 @@ def ranks(keys: Ints) -> Ints:
     return places - np.maximum.accumulate(places * firsts(keys))
 
 
+def rolled(values: NDArray[Scalar], by: int) -> NDArray[Scalar]:
+    """As np.roll along the last axis, by no more than its length."""
+    return np.concatenate((values[..., -by:], values[..., :-by]), axis=-1)
+
+
+def windows(rows: NDArray[Scalar], length: int, step: int = 1) -> NDArray[Scalar]:
+    """A view of the runs of `length` rows that start at every `step`-th row. The rows are contiguous."""
+    shape = (len(rows) - length) // step + 1, length, *rows.shape[1:]
+    return np.ndarray(shape, rows.dtype, rows, strides=(step * rows.strides[0], *rows.strides))
+
+
 def distinct(keys: Ints) -> Ints:
     """The keys, sorted, each once. Several times faster than np.unique, which hashes first."""
-    keys = np.sort(keys)
+    keys = keys.copy()
+    keys.sort()
     return keys[firsts(keys)]
 
 
@@ -63,7 +92,7 @@ def among(keys: Ints, others: Ints) -> Flags:
     sieve[others & 0xFFFF] = True
     found: Flags = sieve[keys & 0xFFFF]
     others, suspects = np.sort(others), keys[found]
-    found[found] = others.take(np.searchsorted(others, suspects), mode="clip") == suspects
+    found[found] = others.take(others.searchsorted(suspects), mode="clip") == suspects
     return found
 
 
@@ -72,16 +101,17 @@ def grouping(keys: Ints) -> tuple[Ints, Ints, Ints]:
 
     Keys are below 2³⁹, and fewer than 2²⁴. Sorting them with their places packed in is far faster than np.unique.
     """
-    packed = np.sort(keys << 24 | np.arange(len(keys)))
+    packed = keys << 24 | np.arange(len(keys))
+    packed.sort()
     order, opens = packed & 0xFFFFFF, firsts(packed >> 24)
     places = np.empty(len(keys), np.int64)
-    places[order] = np.cumsum(opens) - 1
-    return order[opens], np.diff(np.flatnonzero(opens), append=len(keys)), places
+    places[order] = run_numbers(opens)
+    return order[opens], np.bincount(places), places
 
 
 def normalised(vectors: Floats) -> Floats:
     """Rows at length 1. A zero row stays zero."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
     result: Floats = vectors / np.maximum(lengths, 1e-20)[:, None]
     return result
 
@@ -94,7 +124,7 @@ def weighted_sums(vectors: Floats, rows: Ints, weights: Floats | Flags, run_edge
 
 def has_length(vectors: Floats) -> Flags:
     """False for each row of zeros."""
-    return np.asarray(vectors.any(axis=1))
+    return np.asarray(np.vecdot(vectors, vectors) > 0)
 
 
 def numbered(items: Sequence[Item]) -> tuple[list[Item], Ints]:
@@ -105,9 +135,7 @@ def numbered(items: Sequence[Item]) -> tuple[list[Item], Ints]:
 
 def renumbered(keys: Ints, limit: int) -> tuple[Ints, Ints]:
     """The distinct keys, all in range(limit), and each key's place among them."""
-    present = np.zeros(limit, np.bool_)
-    present[keys] = True
-    used = np.flatnonzero(present)
+    used = distinct(keys.astype(np.int32)).astype(np.int64)  # 32 bits sort twice as fast
     places = np.empty(limit, np.int64)
     places[used] = np.arange(len(used))
     return used, places[keys]

@@ -48,7 +48,7 @@ def test_a_posts_words_do_not_depend_on_what_was_read_before_or_beside_it(monkey
     for _ in range(2):
         together = analyse(posts, {})
         assert [columns(together.posts(at, at + 1)) for at in range(len(posts))] == alone
-    assert len(morphemes._reader(frozenset())._forms) <= morphemes.MOST_FORMS
+    assert len(morphemes._reader(frozenset())._numbers) <= morphemes.MOST_FORMS
 
 
 def test_a_phrase_is_analysed_once():

@@ -3,24 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, repeat
+from itertools import accumulate, chain, pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kugiri.arrays import Flags, Ints, among, edges, firsts, ints, owners, ranks
-from kugiri.japanese.cleaning import Cleaned, clean, code_points
+from kugiri.arrays import Flags, Ints, among, edges, ints, owners, rolled, run_sizes
+from kugiri.japanese.cleaning import Cleaned, Points, clean, code_points
 from kugiri.japanese.compounds import compound_spans, predicate_uses
-from kugiri.japanese.morphemes import morphemes
-from kugiri.japanese.phrases import MARGIN, Points
+from kugiri.japanese.morphemes import UNLISTED, morphemes
+from kugiri.japanese.phrases import MARGIN
 from kugiri.japanese.sentences import sentence_starts
 from kugiri.japanese.words import Kind
 from kugiri.posts.post import Post
 
-UNLISTED = -1
+__all__ = ["UNLISTED", "Analysis", "analyse"]
+
 _TITLE_CHARS = 200
-_IS_WHITE = np.array([chr(point).isspace() for point in range(0x3002)])
+_IS_SOLID = np.array([not chr(point).isspace() for point in range(0x3002)])
 
 _OF_POSTS = ("texts", "titles", "lengths", "sentence_counts")
 _OF_SENTENCES = ("starts", "ends", "offsets", "line_breaks", "headings", "boilerplate", "word_counts")
@@ -72,7 +73,7 @@ class Analysis:
     @cached_property
     def place_of_sentence(self) -> Ints:
         """How many sentences of its post come before it."""
-        return ranks(self.post_of_sentence)
+        return np.arange(len(self.starts)) - self.post_edges[self.post_of_sentence]
 
     @cached_property
     def sentence_of_word(self) -> Ints:
@@ -92,17 +93,17 @@ class Analysis:
         return type(self)(**{name: getattr(self, name)[part] for names, part in parts.items() for name in names})
 
     def with_boilerplate(self, sentences: Flags) -> Self:
-        if not sentences.any():
+        if not np.count_nonzero(sentences):
             return self
-        kept = ~sentences[self.sentence_of_word]
+        (kept,) = (~sentences).repeat(self.word_counts).nonzero()
         words = {name: getattr(self, name)[kept] for name in _OF_WORDS}
         return replace(self, boilerplate=sentences, word_counts=self.word_counts * ~sentences, **words)
 
     def prose(self) -> Self:
         """The same posts and words, without the sentences that are boilerplate."""
-        if not self.boilerplate.any():
+        if not np.count_nonzero(self.boilerplate):
             return self
-        kept = np.flatnonzero(~self.boilerplate)
+        (kept,) = (~self.boilerplate).nonzero()
         sentences = {name: getattr(self, name)[kept] for name in _OF_SENTENCES}
         return replace(self, sentence_counts=np.bincount(self.post_of_sentence[kept], minlength=len(self)), **sentences)
 
@@ -123,26 +124,28 @@ def analyse(posts: Sequence[Post], vocabulary: Mapping[str, int], names: frozens
 
     # All the texts, and then all the titles, are read as one string.
     parts = [each.text for each in cleaned] + [(post.title or "").strip()[:_TITLE_CHARS] for post in posts]
-    text, bases = MARGIN.join(["", *parts, ""]), edges(ints(list(map(len, parts))) + len(MARGIN)) + len(MARGIN)
-    sentence_bases = np.repeat(bases[: len(posts)], sentence_counts)
-    points = code_points(text)
-    found = morphemes(text, points, own_starts + sentence_bases, names)
+    text = MARGIN.join(["", *parts, ""])
+    bases = ints(list(accumulate((len(part) + len(MARGIN) for part in parts), initial=len(MARGIN))))
+    post_of_sentence = owners(sentence_counts)
+    sentence_bases = bases[post_of_sentence]
+    points, breaks = code_points(text), own_starts + sentence_bases
+    found = morphemes(text, points, breaks, vocabulary, names)
     compound_starts, compound_ends = compound_spans(points, found.begins, found.ends, found.kinds, found.noise)
 
-    words = np.flatnonzero((found.kinds >= Kind.NOUN) & ~found.noise)
-    begins = found.begins[words]
-    part_edges = np.searchsorted(begins, bases)
-    kept = words[: part_edges[len(posts)]]
-    word_counts = np.diff(np.searchsorted(begins, own_starts + sentence_bases), append=len(kept))
-    word_bases = np.repeat(sentence_bases, word_counts)
-    uses = owners(np.diff(part_edges)) % max(len(posts), 1) * len(found.forms) + found.entries[words]  # post and word
-    rows = np.fromiter(map(vocabulary.get, found.forms, repeat(UNLISTED)), np.int64, len(found.forms))
-    unlisted = np.array(found.forms, object)
-    unlisted[rows != UNLISTED] = None
-    offsets, headings = _as_sent(posts, cleaned, own_starts, edges(sentence_counts))
-    ends, line_breaks = _white_space(points, own_starts + sentence_bases, sentence_counts, bases)
+    (words,) = ((found.kinds >= Kind.NOUN) & ~found.noise).nonzero()
+    begins, numbers = found.begins[words], found.numbers[words]
+    part_edges = begins.searchsorted(bases)
+    kept = words[: part_edges[len(posts)]]  # those of the texts
+    word_counts = run_sizes(begins.searchsorted(breaks), len(kept))
+    word_bases, compound_ends, rows = sentence_bases.repeat(word_counts), compound_ends[kept], found.rows[kept]
+    post_of_word = ints([*range(len(posts))] * 2).repeat(part_edges[1:] - part_edges[:-1])
+    uses = post_of_word * len(found.forms) + numbers
+    unlisted, (missing,) = np.empty(len(kept), object), (rows == UNLISTED).nonzero()
+    unlisted[missing] = found.forms[numbers[missing]]
+    offsets, headings = _as_sent(posts, cleaned, own_starts, list(map(len, starts)))
+    ends, line_breaks = _white_space(points, breaks, bases[1:][post_of_sentence])
     return Analysis(
-        texts=np.array([each.text for each in cleaned], object),
+        texts=np.array(parts[: len(posts)], object),
         titles=np.array(parts[len(posts) :], object),
         lengths=ints([len(post.text) for post in posts]),
         sentence_counts=sentence_counts,
@@ -153,36 +156,32 @@ def analyse(posts: Sequence[Post], vocabulary: Mapping[str, int], names: frozens
         boilerplate=np.zeros(len(own_starts), np.bool_),
         headings=headings,
         word_counts=word_counts,
-        rows=rows[found.entries[kept]],
-        unlisted=unlisted[found.entries[kept]],
+        rows=rows,
+        unlisted=unlisted,
         kinds=found.kinds[kept],
         compound_starts=compound_starts[kept] - word_bases,
-        compound_ends=compound_ends[kept] - word_bases,
-        predicates=predicate_uses(points, compound_ends[kept]),
+        compound_ends=compound_ends - word_bases,
+        predicates=predicate_uses(points, compound_ends),
         in_title=among(uses[: len(kept)], uses[len(kept) :]),
     )
 
 
-def _white_space(points: Points, starts: Ints, sentence_counts: Ints, bases: Ints) -> tuple[Ints, Ints]:
-    """Where each sentence's own characters end, and how many line breaks part it from the sentence before."""
-    white = np.flatnonzero(_IS_WHITE.take(points, mode="clip"))
-    run_starts = np.maximum.accumulate(white * (np.diff(white, prepend=-2) > 1))  # for each white character
-    breaks_so_far = edges(points[white] == ord("\n"))
-    posts = owners(sentence_counts)
-    stops = np.minimum(np.append(starts[1:], len(points))[: len(starts)], bases[posts + 1])
-    last = np.searchsorted(white, stops) - 1
-    spaced = white[last] == stops - 1
-    ends = np.where(spaced, run_starts[last], stops)
-    after = (breaks_so_far[last + 1] - breaks_so_far[np.searchsorted(white, ends)]) * spaced
-    return ends, np.roll(after, 1) * ~firsts(posts)
+def _white_space(points: Points, starts: Ints, post_ends: Ints) -> tuple[Ints, Ints]:
+    """Where each sentence's own characters end, and how many line breaks part it from the one before in its post."""
+    (solid,), (breaks,) = _IS_SOLID.take(points, mode="clip").nonzero(), (points == ord("\n")).nonzero()
+    stops = np.minimum(starts + run_sizes(starts, len(points)), post_ends)
+    ends = solid[solid.searchsorted(stops) - 1] + 1
+    after = breaks.searchsorted(stops) - breaks.searchsorted(ends)
+    return ends, rolled(after * (stops < post_ends), 1)
 
 
-def _as_sent(posts: Sequence[Post], cleaned: list[Cleaned], starts: Ints, post_edges: Ints) -> tuple[Ints, Flags]:
+def _as_sent(posts: Sequence[Post], cleaned: list[Cleaned], starts: Ints, counts: list[int]) -> tuple[Ints, Flags]:
+    """Each sentence's offset in the text as sent, and whether a heading starts it."""
     offsets, headings = starts.copy(), np.zeros(len(starts), np.bool_)
-    for post, each, first, stop in zip(posts, cleaned, post_edges.tolist(), post_edges[1:].tolist(), strict=False):
+    for post, each, (first, stop) in zip(posts, cleaned, pairwise(accumulate(counts, initial=0)), strict=True):
         if each.origins is not None:
             offsets[first:stop] = each.origins[starts[first:stop]]
         if post.heading_offsets:
-            marked = first + np.searchsorted(offsets[first:stop], post.heading_offsets)
+            marked = first + offsets[first:stop].searchsorted(post.heading_offsets)
             headings[marked[marked < stop]] = True
     return offsets, headings

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from kugiri.arrays import Ints
 
+Points = NDArray[np.uint32]  # code points
+
 MASK = "\ufffc"  # stands for noise, character for character; Sudachi makes no word of it
 
 _INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff"
@@ -44,7 +46,7 @@ class Cleaned:
         return offsets if self.origins is None else np.searchsorted(self.origins, offsets).tolist()
 
 
-def code_points(text: str) -> NDArray[np.uint32]:
+def code_points(text: str) -> Points:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 

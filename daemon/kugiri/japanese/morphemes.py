@@ -1,19 +1,20 @@
 """Sudachi's analysis of a text, put together from its analyses of the phrases, each of which it makes only once."""
 
 import functools
-import secrets
+import os
 import threading
 from bisect import bisect_right
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass
-from itertools import count, pairwise, takewhile
+from itertools import count, islice, pairwise, repeat, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 from sudachipy import Morpheme
 
-from kugiri.arrays import Flags, Ints, edges, ints, renumbered, spread
-from kugiri.japanese.cleaning import code_points
-from kugiri.japanese.phrases import NameGuard, Points, phrase_starts
+from kugiri.arrays import Flags, Ints, Scalar, distinct, edges, firsts, ints, run_numbers, run_sizes, spread
+from kugiri.japanese.cleaning import Points, code_points
+from kugiri.japanese.phrases import NameGuard, phrase_starts
 from kugiri.japanese.sentences import LONGEST_SENTENCE
 from kugiri.japanese.sudachi import open_dictionary
 from kugiri.japanese.words import Kind, is_function_word, is_word, kind_of
@@ -21,12 +22,12 @@ from kugiri.japanese.words import Kind, is_function_word, is_word, kind_of
 SLOTS = 1 << 20
 MOST_MORPHEMES, MOST_FORMS = 1_000_000, 150_000  # remembered; past either, all is forgotten
 
-_MORPHEME = np.dtype(
-    [("begin", np.int16), ("end", np.int16), ("form", np.int32), ("kind", np.int8), ("noise", bool)], align=True
-)
-_PHRASE = np.dtype([("key", np.int64), ("first", np.int32), ("count", np.int32)])
+UNLISTED = -1  # the row of a word that the vocabulary lacks
+
+_NOT_LOOKED_UP = -2
+_COUNT_BITS = 24  # where a phrase's morphemes are kept is one number: the first one's place, and then how many
 # Drawn afresh in each process, so that no text can be written to share another's key.
-_MULTIPLIERS = np.frombuffer(secrets.token_bytes(8 * LONGEST_SENTENCE), np.int64) | 1
+_MULTIPLIERS = np.frombuffer(os.urandom(8 * LONGEST_SENTENCE), np.int64) | 1
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ class Morphemes:
     ends: Ints
     kinds: NDArray[np.int8]
     noise: Flags  # Sudachi calls it a word, but no reader would
-    entries: Ints  # which of the forms is each one's
-    forms: list[str]  # normalised, each once
+    rows: Ints  # in the vocabulary, or UNLISTED
+    numbers: Ints  # which of the forms is each one's
+    forms: NDArray[np.object_]  # normalised
 
 
 class _Reader(threading.local):
@@ -55,98 +57,125 @@ class _Reader(threading.local):
         self._forget()
 
     def _forget(self) -> None:
-        self._phrases = np.zeros(SLOTS, _PHRASE)  # by the top bits of the key; a newer phrase may take a slot
-        self._morphemes, self._size = np.empty(1 << 16, _MORPHEME), 0
+        # A key, and where its morphemes are kept. The key's top bits give the slot, which a newer phrase may take.
+        self._phrases = np.zeros((SLOTS, 2), np.int64)
+        self._morphemes, self._size = np.empty((1 << 16, 5), np.int32), 0  # begin, end, form's number, kind, noise
         self._numbers: dict[str, int] = {}
-        self._forms: list[str] = []
-        self._noise = bytearray()
+        self._forms = np.empty(0, object)  # by number, as are the next two
+        self._is_noise = np.empty(0, np.bool_)
+        self._rows = np.empty(0, np.int64)
+        self._vocabulary: Mapping[str, int] = {}  # that the rows are of
 
-    def read(self, text: str, points: Points, breaks: Ints) -> Morphemes:
+    def read(self, text: str, points: Points, breaks: Ints, vocabulary: Mapping[str, int]) -> Morphemes:
         opens = phrase_starts(points)
         if self._guard:
             opens &= ~self._guard.within_names(points)
         opens[breaks] = True
-        starts = np.flatnonzero(opens)
-        sizes = np.diff(starts, append=len(points))
-        places = np.arange(len(points)) - np.repeat(starts, sizes)
+        (starts,) = opens.nonzero()
+        kept_at = self._look_up(text, points, starts)
+
+        counts = kept_at & (1 << _COUNT_BITS) - 1
+        columns, shifts = self._morphemes.take(spread(kept_at >> _COUNT_BITS, counts), axis=0).T, starts.repeat(counts)
+        numbers = columns[2].astype(np.int64)
+        found = Morphemes(
+            begins=columns[0] + shifts,
+            ends=columns[1] + shifts,
+            kinds=columns[3].astype(np.int8),
+            noise=columns[4].astype(np.bool_),
+            rows=self._rows_of(numbers, vocabulary),
+            numbers=numbers,
+            forms=self._forms,
+        )
+        if self._size > MOST_MORPHEMES or len(self._numbers) > MOST_FORMS:
+            self._forget()
+        return found
+
+    def _look_up(self, text: str, points: Points, starts: Ints) -> Ints:
+        """Where each phrase's morphemes are kept. Phrases that are not remembered are analysed first."""
+        sizes = run_sizes(starts, len(points))
+        places = np.arange(len(points)) - starts.repeat(sizes)
         keys = np.add.reduceat(_MULTIPLIERS.take(places, mode="wrap") * (points + 1), starts)
         slots = (keys >> 32) & (SLOTS - 1)
-        phrases = self._phrases.take(slots)
-        if len(missed := np.flatnonzero(phrases["key"] != keys)):
-            new_keys, first, which = np.unique(keys[missed], return_index=True, return_inverse=True)
-            new = self._analyse(text, starts[missed[first]], sizes[missed[first]], new_keys)
-            self._phrases[slots[missed[first]]], phrases[missed] = new, new[which]
+        held = self._phrases.take(slots, axis=0)
+        kept_at: Ints = held[:, 1]
+        (missed,) = (held[:, 0] != keys).nonzero()
+        if len(missed):
+            missed = missed[keys[missed].argsort()]
+            opens = firsts(keys[missed])
+            new = missed[opens]
+            new_at = self._analyse(text, starts[new], sizes[new])
+            self._phrases[slots[new]] = np.array((keys[new], new_at)).T
+            kept_at[missed] = new_at[run_numbers(opens)]
+        return kept_at
 
-        worded = np.flatnonzero(phrases["count"])
-        counts = phrases["count"][worded]
-        found, shifts = (
-            self._morphemes.take(spread(phrases["first"][worded], counts)),
-            np.repeat(starts[worded], counts),
-        )
-        used, entries = renumbered(found["form"], len(self._forms))
-        forms = list(map(self._forms.__getitem__, used.tolist()))
-        if self._size > MOST_MORPHEMES or len(self._forms) > MOST_FORMS:
-            self._forget()
-        return Morphemes(
-            found["begin"] + shifts, found["end"] + shifts, found["kind"].copy(), found["noise"].copy(), entries, forms
-        )
-
-    def _analyse(self, text: str, starts: Ints, sizes: Ints, keys: Ints) -> NDArray[np.void]:
+    def _analyse(self, text: str, starts: Ints, sizes: Ints) -> Ints:
         """Sudachi is given the phrases one to a line. Nothing crosses a line break, so none sways another."""
-        lines = [
-            text[start : start + size].rstrip()
-            for start, size in zip(starts.tolist(), np.minimum(sizes, LONGEST_SENTENCE).tolist(), strict=True)
-        ]
+        stops = starts + np.minimum(sizes, LONGEST_SENTENCE)
+        lines = [text[start:stop].rstrip() for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
         line_starts = edges(ints(list(map(len, lines))) + 1) + 1
         listed = "\n".join(["", *lines, ""])
         begins, ends, parts, forms = self._tokenized(listed, line_starts)
 
         kinds, numbers = self._kinds[parts], self._numbered(forms)
-        # English function words are told by their spelling, since Sudachi turns `of` into オブ.
-        dropped = (code_points(listed)[ends - 1] - ord("a") < 26) & (ends - begins <= 5)
-        dropped[dropped] = [
-            is_function_word(listed[a:b]) for a, b in zip(begins[dropped].tolist(), ends[dropped].tolist(), strict=True)
-        ]
-        owners = np.searchsorted(line_starts, begins, side="right") - 1
-        found = np.empty(len(begins), _MORPHEME)
-        found["begin"], found["end"] = begins - line_starts[owners], ends - line_starts[owners]
-        found["form"], found["kind"] = numbers, kinds
-        found["noise"] = np.frombuffer(self._noise, np.bool_)[numbers] & (kinds >= Kind.NOUN)
+        noise = self._is_noise[numbers] & (kinds >= Kind.NOUN)
+        owners = line_starts.searchsorted(begins, side="right") - 1
+        shifts, wanted = line_starts[owners], ~_function_words(listed, begins, ends)
+        found = np.array((begins - shifts, ends - shifts, numbers, kinds, noise), np.int32).T.compress(wanted, axis=0)
 
-        phrases = np.empty(len(keys), _PHRASE)
-        phrases["key"], phrases["count"] = keys, np.bincount(owners[~dropped], minlength=len(keys))
-        phrases["first"] = self._size + edges(phrases["count"])[:-1]
-        self._keep(found[~dropped])
-        return phrases
+        counts = np.bincount(owners[wanted], minlength=len(lines))
+        kept_at = (self._size + edges(counts)[:-1]) << _COUNT_BITS | counts
+        self._morphemes, self._size = _appended(self._morphemes, self._size, found), self._size + len(found)
+        return kept_at
 
     def _tokenized(self, listed: str, line_starts: Ints) -> tuple[Ints, Ints, Ints, list[str]]:
         """The wanted morphemes' begins, ends, parts of speech and forms."""
         begins: list[int] = []
         ends: list[int] = []
         parts: list[int] = []
+        shifts: list[int] = []
         forms: list[str] = []
-        calls, counts = _call_edges(line_starts), []
-        for start, stop in pairwise(calls):
+        for start, stop in pairwise(_call_edges(line_starts)):
             found = list(filter(self._wanted, self._tokenize(listed[start : stop + 1])))
             begins += map(Morpheme.begin, found)
             ends += map(Morpheme.end, found)
             parts += map(Morpheme.part_of_speech_id, found)
             forms += map(Morpheme.normalized_form, found)
-            counts.append(len(found))
-        shifts = np.repeat(calls[:-1], counts)
-        return ints(begins) + shifts, ints(ends) + shifts, ints(parts), forms
+            shifts += [start] * len(found)
+        offsets = ints(shifts)
+        return ints(begins) + offsets, ints(ends) + offsets, ints(parts), forms
 
     def _numbered(self, forms: list[str]) -> Ints:
-        new = [form for form in dict.fromkeys(forms) if form not in self._numbers]
-        self._numbers.update(zip(new, range(len(self._forms), len(self._forms) + len(new)), strict=True))
-        self._forms += new
-        self._noise += bytes(not is_word(form) and form not in self._names for form in new)
-        return ints(list(map(self._numbers.__getitem__, forms)))
+        numbers, known = self._numbers, len(self._numbers)
+        found = ints([numbers.setdefault(form, len(numbers)) for form in forms])
+        if new := list(islice(reversed(numbers), len(numbers) - known))[::-1]:
+            noise = [not is_word(form) and form not in self._names for form in new]
+            self._forms = _appended(self._forms, known, new)
+            self._is_noise = _appended(self._is_noise, known, noise)
+            self._rows = _appended(self._rows, known, [_NOT_LOOKED_UP] * len(new))
+        return found
 
-    def _keep(self, found: NDArray[np.void]) -> None:
-        if (size := self._size + len(found)) > len(self._morphemes):
-            self._morphemes = np.concatenate([self._morphemes[: self._size], np.empty(size, _MORPHEME)])
-        self._morphemes[self._size : size], self._size = found, size
+    def _rows_of(self, numbers: Ints, vocabulary: Mapping[str, int]) -> Ints:
+        if vocabulary is not self._vocabulary:
+            self._vocabulary, self._rows[:] = vocabulary, _NOT_LOOKED_UP
+        new = distinct(numbers[self._rows[numbers] == _NOT_LOOKED_UP])
+        self._rows[new] = ints(list(map(vocabulary.get, self._forms[new].tolist(), repeat(UNLISTED))))
+        return self._rows[numbers]
+
+
+def _appended(table: NDArray[Scalar], used: int, rows: Sized) -> NDArray[Scalar]:
+    """The table with these rows after its first `used`. It doubles when it is full."""
+    if (size := used + len(rows)) > len(table):
+        table = np.concatenate([table[:used], np.empty((size, *table.shape[1:]), table.dtype)])
+    table[used:size] = rows
+    return table
+
+
+def _function_words(text: str, begins: Ints, ends: Ints) -> Flags:
+    """Of English. They are told by their spelling, since Sudachi turns `of` into オブ."""
+    found: Flags = code_points(text)[ends - 1] - ord("a") < 26
+    spans = zip(begins[found].tolist(), ends[found].tolist(), strict=True)
+    found[found] = [is_function_word(text[begin:end]) for begin, end in spans]
+    return found
 
 
 def _call_edges(line_starts: Ints) -> list[int]:
@@ -162,9 +191,10 @@ _reader = functools.lru_cache(maxsize=4)(_Reader)
 forget_phrases = _reader.cache_clear  # for timing a cold start
 
 
-def morphemes(text: str, points: Points, breaks: Ints, names: frozenset[str]) -> Morphemes:
+def morphemes(text: str, points: Points, breaks: Ints, vocabulary: Mapping[str, int], names: frozenset[str]) -> Morphemes:
     """`points` are the text's. No word crosses any of the `breaks`, which are at most LONGEST_SENTENCE apart.
 
     The text starts and ends with phrases.MARGIN, which also parts texts that must not sway each other.
+    A vocabulary must not change between calls.
     """
-    return _reader(names).read(text, points, breaks)
+    return _reader(names).read(text, points, breaks, vocabulary)

@@ -12,10 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kugiri.arrays import Flags, among
-from kugiri.japanese.cleaning import code_points
+from kugiri.japanese.cleaning import Points, code_points
 from kugiri.japanese.sudachi import folded
-
-Points = NDArray[np.uint32]
 
 WEIGHTS_FILE = Path(__file__).with_name("phrase_ends.npy")
 SLOT_BITS = 19

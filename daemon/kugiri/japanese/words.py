@@ -58,7 +58,7 @@ def is_word(form: str) -> bool:
 
 
 def is_function_word(spelling: str) -> bool:
-    """Of English. By its spelling in the text, since Sudachi turns `of` into オブ, and IT is not `it`."""
+    """Of English, as it is spelled in the text: IT is not `it`."""
     return spelling in _ENGLISH_NOISE
 
 

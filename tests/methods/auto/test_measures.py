@@ -6,7 +6,7 @@ import pytest
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import analyse
 from kugiri.methods.auto.features.cohesion import Cohesion
-from kugiri.methods.auto.features.repetition import repetition
+from kugiri.methods.auto.features.repetition import Repetition
 from tests.support.topics import BASEBALL, CURRY
 from tests.support.words import post
 
@@ -37,5 +37,5 @@ def test_repetition_is_the_log_ratio_of_the_segments_own_frequencies_to_the_base
     earlier = [word for ids in sentences[sentence - before : sentence] for word in set(ids)]
     shares = {word: concepts.shares[word] for word in sentences[sentence]}
     expected = sum(np.log((earlier.count(word) + 300 * p) / ((len(earlier) + 300) * p)) for word, p in shares.items())
-    found = repetition(analysis, concepts)
+    found = Repetition(analysis, concepts)
     assert (found.repeats + found.crowding)[before, sentence] == pytest.approx(expected, abs=1e-3)

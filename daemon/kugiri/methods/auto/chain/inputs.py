@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kugiri.arrays import Floats, Ints
+from kugiri.arrays import Floats, Ints, rolled
 from kugiri.methods.auto.features.gaps import Measures, post_means
 from kugiri.methods.auto.features.tables import STATES
 from kugiri.methods.auto.features.wording import wording
@@ -44,14 +44,10 @@ def features(measures: Measures, roles: Floats) -> Features:
     fits += [fit * variety for fit in (meaning.tightness, meaning.closest, _LOG_STATES)]
 
     before, after = measures.before, measures.after
-    nearby = [
-        np.roll(roles, 1, axis=1),
-        np.roll(roles, 2, axis=1) * (before > 1),
-        np.roll(roles, -1, axis=1) * (after > 1),
-    ]
+    nearby = rolled(roles, 1), rolled(roles, 2) * (before > 1), rolled(roles, -1) * (after > 1)
     blocks = measures.blocks | {
         "roles": np.concatenate([roles, *nearby]),
-        "role_means": post_means(measures.analysis, roles, (before > 0).astype(np.float32)),
+        "role_means": post_means(measures.analysis, roles, before > 0),
     }
     gaps = np.concatenate([blocks[name] for name in BLOCKS], dtype=np.float32)
-    return Features(np.stack(fits), gaps, measures.analysis.sentence_counts)
+    return Features(np.array(fits), gaps, measures.analysis.sentence_counts)

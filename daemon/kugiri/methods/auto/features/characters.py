@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kugiri.arrays import Flags, Ints, edges, ints
+from kugiri.arrays import Flags, Ints, firsts, ints, rolled
 from kugiri.japanese.analysis import Analysis
 from kugiri.japanese.cleaning import code_points
 
@@ -32,6 +33,7 @@ _CLASSES = {
 _ALIKE = ("、，,", "。｡．.！!", "？?", "（(", "）)", _CLASSES[DIGIT], _CLASSES[SPACE])
 
 _MARGIN = " " * 12  # wider than any look at a sentence's first or last characters
+_STEPS = np.arange(len(_MARGIN))[:, None]
 _POWERS = np.cumprod(np.full(16, 0x2545F4914F6CDD1D))
 
 
@@ -60,7 +62,13 @@ def folded(points: Points) -> Points:
 
 def running_hashes(points: Points) -> Ints:
     """For points of shape length × texts: [n, t] identifies the first n + 1 characters of text t."""
-    return np.cumsum(folded(points) * _POWERS[: len(points), None], axis=0)
+    return np.add.accumulate(folded(points) * _POWERS[: len(points), None])
+
+
+def _joined(texts: Sequence[str]) -> tuple[Points, Ints]:
+    """With a margin around each. Also where each starts, and where another would."""
+    bases = accumulate((len(text) + len(_MARGIN) for text in texts), initial=len(_MARGIN))
+    return points_of(_MARGIN.join(["", *texts, ""])), ints(list(bases))
 
 
 @dataclass(frozen=True)
@@ -73,24 +81,22 @@ class Characters:
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
-        texts = analysis.texts.tolist()
+        points, bases = _joined(analysis.texts.tolist())
         posts = analysis.post_of_sentence
-        bases = edges(ints(list(map(len, texts))) + len(_MARGIN))[posts] + len(_MARGIN)
-        points, final = points_of(_MARGIN.join(["", *texts, ""])), np.diff(posts, append=-1) != 0
+        bases, final = bases[posts], rolled(firsts(posts), -1)
         return cls(points, analysis.starts + bases, analysis.ends + bases, analysis.line_breaks, final)
 
     @classmethod
     def of_lines(cls, lines: Sequence[str]) -> Self:
         """Each line, none of which is empty, as a post of one sentence."""
-        lengths = ints(list(map(len, lines)))
-        starts = edges(lengths + len(_MARGIN))[:-1] + len(_MARGIN)
-        points = points_of(_MARGIN.join(["", *lines, ""]))
-        return cls(points, starts, starts + lengths, np.zeros_like(starts), np.ones(len(lines), np.bool_))
+        points, bases = _joined(lines)
+        count = len(lines)
+        return cls(points, bases[:-1], bases[1:] - len(_MARGIN), np.zeros(count, np.int64), np.ones(count, np.bool_))
 
     def heads(self, length: int) -> Points:
         """length × sentences: their first characters."""
-        return self.points.take(self.starts + np.arange(length)[:, None])
+        return self.points.take(self.starts + _STEPS[:length])
 
     def tails(self, length: int) -> Points:
         """length × sentences: their last characters, backwards."""
-        return self.points.take(self.ends - 1 - np.arange(length)[:, None])
+        return self.points.take(self.ends - _STEPS[1 : length + 1])

@@ -19,7 +19,7 @@ from kugiri.methods.cuts import sentence_sums
 class Cohesion:
     def __init__(self, analysis: Analysis, concepts: Concepts) -> None:
         self.vectors = sentence_sums(analysis, concepts, concepts.weights[concepts.ids])  # each sentence's x
-        self.masses = np.sqrt(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)))
+        self.masses = np.sqrt(np.sqrt(np.vecdot(self.vectors, self.vectors)))
         self.vectors /= np.maximum(self.masses, 1e-6)[:, None]
         self.products = products(self.vectors)
         self._with_earlier = running(self.products)
@@ -47,7 +47,9 @@ class Cohesion:
     @cached_property
     def closest(self) -> Floats:
         """Its x · the direction of the nearest of them."""
-        return running(self.products * lagged(1 / (self.masses + 0.5)), np.maximum)
+        closeness = self.products * lagged(1 / (self.masses + 0.5))
+        closeness[0] = 0
+        return np.maximum.accumulate(closeness)
 
 
 def _centrality(analysis: Analysis, vectors: Floats, masses: Floats) -> Floats:
@@ -56,6 +58,7 @@ def _centrality(analysis: Analysis, vectors: Floats, masses: Floats) -> Floats:
     for post, (first, stop) in enumerate(pairwise(analysis.post_edges.tolist())):
         whole = ones[first:stop].dot(own := vectors[first:stop])
         with_whole[first:stop], whole_squares[post] = own.dot(whole), whole.dot(whole)
-    rest_squares = whole_squares[analysis.post_of_sentence] - 2 * with_whole + masses**2
-    centrality: Floats = (with_whole - masses**2) / np.sqrt(np.maximum(rest_squares, 0) + 1)
+    with_rest = with_whole - masses * masses
+    rest_squares = whole_squares[analysis.post_of_sentence] - with_whole - with_rest
+    centrality: Floats = with_rest / np.sqrt(np.maximum(rest_squares, 0) + 1)
     return centrality

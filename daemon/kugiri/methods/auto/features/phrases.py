@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from kugiri.arrays import Flags, Ints
+from kugiri.arrays import Floats, Ints, ints, rolled
 from kugiri.methods.auto.features.characters import Characters, points_of, running_hashes
 
 _LONGEST = 7
@@ -67,27 +67,33 @@ _KINDS = {
     """,
 }
 
-_TURNING = [list(_KINDS).index(kind) for kind in ("announces a change", "turns")]
-_CONTINUING = [list(_KINDS).index(kind) for kind in ("points back", "argues on")]
+_KIND_BITS = 4
 
 
 @functools.cache
 def _table() -> tuple[Ints, Ints]:
-    """The phrases' hashes, sorted, and their kinds."""
-    kinds = {phrase: kind for kind, phrases in enumerate(_KINDS.values()) for phrase in phrases.split()}
+    """The phrases' hashes, sorted, and their codes: the length, and then the kind, counted from 1."""
+    kinds = {phrase: kind for kind, phrases in enumerate(_KINDS.values(), 1) for phrase in phrases.split()}
     points = points_of("".join(phrase.ljust(_LONGEST) for phrase in kinds)).reshape(len(kinds), _LONGEST).T
-    keys = running_hashes(points)[[len(phrase) - 1 for phrase in kinds], np.arange(len(kinds))]
+    lengths = ints(list(map(len, kinds)))
+    keys = running_hashes(points)[lengths - 1, np.arange(len(kinds))]
     order = np.argsort(keys)
-    return keys[order], np.array(list(kinds.values()))[order]
+    return keys[order], (lengths << _KIND_BITS | ints(list(kinds.values())))[order]
 
 
-def phrase_features(characters: Characters) -> Flags:
+@functools.cache
+def _rows() -> Floats:
+    """features × kinds, of which the first is none: a row for each kind, one for a turn, and one for a continuation."""
+    groups = [*([kind] for kind in _KINDS), ["announces a change", "turns"], ["points back", "argues on"]]
+    return np.array([[kind in group for kind in ("", *_KINDS)] for group in groups], np.float32)
+
+
+def phrase_features(characters: Characters) -> Floats:
     """features × sentences: each one's kind of phrase, a turn just before it, and a continuation just after."""
-    keys, kinds = _table()
-    found = np.full(len(characters.starts), -1)
-    for hashes in running_hashes(characters.heads(_LONGEST)):
-        places = np.minimum(np.searchsorted(keys, hashes), len(keys) - 1)
-        found = np.where(keys[places] == hashes, kinds[places], found)
-    own = found == np.arange(len(_KINDS))[:, None]
-    neighbours = [np.roll(own[_TURNING].any(axis=0), 1), np.roll(own[_CONTINUING].any(axis=0), -1) & ~characters.final]
-    return np.concatenate([own, neighbours])
+    keys, codes = _table()
+    hashes = running_hashes(characters.heads(_LONGEST))
+    places = keys[:-1].searchsorted(hashes)
+    longest = np.maximum.reduce(codes[places] * (keys[places] == hashes))
+    rows = _rows().take(longest & (1 << _KIND_BITS) - 1, axis=1)
+    rows[-2], rows[-1] = rolled(rows[-2], 1), rolled(rows[-1], -1) * ~characters.final
+    return rows
