@@ -12,18 +12,22 @@ from kugiri.posts.post import post_from_fields
 _QUERIES_AT_ONCE = 128
 
 
-def nearest(queries: Floats, vectors: Floats, count: int) -> tuple[Ints, Floats]:
-    """For each query, the rows of the `count` vectors with the greatest dot product, best first, and those products."""
+def nearest_rows(queries: Floats, vectors: Floats, count: int) -> Ints:
+    """For each query, the rows of the `count` vectors with the greatest dot product, in no order."""
     count = min(count, len(vectors))
-    rows, scores = np.zeros((len(queries), count), np.int64), np.zeros((len(queries), count), np.float32)
+    rows = np.zeros((len(queries), count), np.int64)
     for at in range(0, len(queries) if count else 0, _QUERIES_AT_ONCE):
         part = slice(at, at + _QUERIES_AT_ONCE)
-        products = queries[part] @ vectors.T
-        best = np.argpartition(products, -count, axis=1)[:, -count:]
-        order = np.argsort(-np.take_along_axis(products, best, axis=1), axis=1, kind="stable")
-        rows[part] = np.take_along_axis(best, order, axis=1)
-        scores[part] = np.take_along_axis(products, rows[part], axis=1)
-    return rows, scores
+        rows[part] = np.argpartition(queries[part] @ vectors.T, -count, axis=1)[:, -count:]
+    return rows
+
+
+def nearest(queries: Floats, vectors: Floats, count: int) -> tuple[Ints, Floats]:
+    """The same rows, best first, and their dot products."""
+    rows = nearest_rows(queries, vectors, count)
+    products = np.vecdot(vectors[rows], queries[:, None])
+    order = np.argsort(-products, axis=1, kind="stable")
+    return np.take_along_axis(rows, order, axis=1), np.take_along_axis(products, order, axis=1)
 
 
 class Neighbours(list[tuple[str, float]]):

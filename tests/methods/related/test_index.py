@@ -44,7 +44,7 @@ def test_format_1_still_opens_and_serves_any_thread():
     searches = Searches([("灯台", "無関係"), ("無関係",), ()], np.zeros((3, 1), np.float32))
     with ThreadPoolExecutor() as pool:
         (related,) = pool.submit(list, source([searches])).result()
-    assert list(map(set, related.words)) == [set(HARBOUR_WORDS), set(), set()]
+    assert list(map(set, related.words)) == [{related.numbers[word] for word in HARBOUR_WORDS}, set(), set()]
 
 
 def test_an_older_format_is_upgraded_in_a_copy(tmp_path, monkeypatch):
@@ -55,7 +55,7 @@ def test_an_older_format_is_upgraded_in_a_copy(tmp_path, monkeypatch):
     monkeypatch.setattr("kugiri.methods.related.index_file.FORMAT", Format([upgrade]))
     path = shutil.copy(FORMAT_1, tmp_path)
     (related,) = IndexSearch(path)([Searches([("岬",)], np.zeros((1, 1), np.float32))])
-    assert "漁船" in related.words[0]
+    assert related.numbers["漁船"] in related.words[0]
     assert Path(path).read_bytes() == FORMAT_1.read_bytes()
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, pairwise, tee
+from itertools import count, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kugiri.arrays import Flags, Ints, edges, numbered, owners
+from kugiri.arrays import Flags, Floats, Ints, edges, ints, owners, renumbered
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.methods.related.contract import Related, Searches, Source
@@ -19,52 +19,52 @@ TERM_WEIGHT = 2  # a sentence's terms, against its related words
 class Expanded:
     """One post. Each row of `counts` is a sentence."""
 
-    sentences: Ints  # in the analysis
+    sentences: slice  # of the analysis
     counts: csr_array
     warnings: list[str]
 
 
 @dataclass(frozen=True)
 class _Terms:
-    sentences: Ints
+    """Columns that run through one post's sentences, with each term once a sentence."""
+
+    sentences: slice
     words: list[str]
-    weights: csr_array  # sentences by words
-    searches: Searches
+    weights: Floats  # each sentence's have the length TERM_WEIGHT
+    sizes: Ints  # of the sentences
 
 
 def expand(analysis: Analysis, concepts: Concepts, is_term: Flags, source: Source) -> Iterator[Expanded]:
     """`is_term` has a flag for each word of the analysis. One post at a time, since related words are many."""
-    posts, asked = tee(_terms(analysis, concepts, is_term))
-    for terms, related in zip(posts, source(each.searches for each in asked), strict=True):
-        total = len(terms.sentences)
+    posts, searches = zip(*_terms(analysis, concepts, is_term), strict=True)
+    for terms, related in zip(posts, source(searches), strict=True):
         warnings = [
-            f"{count} of {total} sentences had only their own words: {cause}"
+            f"{count} of {len(terms.sizes)} sentences had only their own words: {cause}"
             for cause, count in related.failures.items()
         ]
         yield Expanded(terms.sentences, _counts(terms, related), warnings)
 
 
-def _terms(analysis: Analysis, concepts: Concepts, is_term: Flags) -> Iterator[_Terms]:
-    worth = concepts.weights
+def _terms(analysis: Analysis, concepts: Concepts, is_term: Flags) -> Iterator[tuple[_Terms, Searches]]:
+    ids, shape = concepts.ids[is_term], (len(analysis.starts), len(concepts.words))
+    matrix = csr_array((concepts.weights[ids], (analysis.sentence_of_word[is_term], ids)), shape)
+    sizes, term_edges, vectors = np.diff(matrix.indptr), matrix.indptr.tolist(), matrix @ concepts.vectors
+    sentences = owners(sizes)
+    best_first = np.lexsort((-matrix.data, sentences))
+    words, weights = concepts.words[matrix.indices[best_first]].tolist(), matrix.data[best_first]
+    weights *= TERM_WEIGHT / np.sqrt(np.bincount(sentences, weights * weights))[sentences].clip(1e-9)
     for first, stop in pairwise(analysis.post_edges.tolist()):
-        sentences = np.arange(first, stop)
-        at = np.arange(*analysis.sentence_edges[[first, stop]])
-        at = at[is_term[at]]
-        ids, columns = np.unique(concepts.ids[at], return_inverse=True)
-        places = analysis.sentence_of_word[at] - first, columns
-        weights = csr_array((worth[ids][columns], places), (len(sentences), len(ids)))
-        words = concepts.words[ids]
-        best_first = words[weights.indices[np.lexsort((-weights.data, owners(np.diff(weights.indptr))))]].tolist()
-        terms = [tuple(best_first[a:b]) for a, b in pairwise(weights.indptr.tolist())]
-        yield _Terms(sentences, words.tolist(), weights, Searches(terms, weights @ concepts.vectors[ids]))
+        own, post = slice(term_edges[first], term_edges[stop]), slice(first, stop)
+        queries = [tuple(words[start:end]) for start, end in pairwise(term_edges[first : stop + 1])]
+        yield _Terms(post, words[own], weights[own], sizes[post]), Searches(queries, vectors[post])
 
 
 def _counts(terms: _Terms, related: Related) -> csr_array:
     """Both parts of a row are scaled to a fixed length, so that no long sentence or wordy source drowns the rest."""
-    columns, places = numbered([*terms.words, *chain.from_iterable(related.words)])
-    shape = len(terms.sentences), len(columns)
-    sizes = np.fromiter(map(len, related.words), np.int64)
-    others = csr_array((1 / np.sqrt(np.repeat(sizes, sizes)), places[len(terms.words) :], edges(sizes)), shape)
-    own = terms.weights
-    lengths = np.repeat(np.sqrt((own * own).sum(axis=1)), np.diff(own.indptr)).clip(1e-9)
-    return others + csr_array((TERM_WEIGHT * own.data / lengths, own.indices, own.indptr), shape)
+    spare = count(len(related.numbers))  # for terms that the source lacks
+    numbers = {word: related.numbers.get(word, next(spare)) for word in dict.fromkeys(terms.words)}
+    own_words = ints(list(map(numbers.__getitem__, terms.words)))
+    used, columns = renumbered(np.concatenate([own_words, *related.words]), next(spare))
+    shape, sizes = (len(terms.sizes), len(used)), ints(list(map(len, related.words)))
+    own = csr_array((terms.weights, columns[: len(own_words)], edges(terms.sizes)), shape)
+    return own + csr_array((1 / np.sqrt(sizes.repeat(sizes)), columns[len(own_words) :], edges(sizes)), shape)

@@ -1,13 +1,14 @@
 """What every source of related words takes and gives."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from kugiri.arrays import Doubles, Floats, Ints
 
+NO_WORDS = np.zeros(0, np.int64)
 RESULTS = 20  # of a search
 WORDS_FROM_RESULTS = 200
 
@@ -22,11 +23,14 @@ class Searches:
 
 @dataclass(frozen=True)
 class Related:
-    words: Sequence[Sequence[str]]  # for each search; none if it failed
+    """One post's related words. They are many, so they come as numbers."""
+
+    words: Sequence[Ints]  # for each search, each once; none if it failed
+    numbers: Mapping[str, int]  # of the source's words, from 0 up
     failures: Counter[str] = field(default_factory=Counter)  # by cause, which holds no secret and no term
 
 
-Source = Callable[[Iterable[Searches]], Iterable[Related]]
+Source = Callable[[Sequence[Searches]], Iterable[Related]]
 """Answers each post in order. It is given all the posts at hand, so that one deadline can cover them."""
 
 

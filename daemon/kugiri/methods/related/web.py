@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from kugiri.arrays import distinct
+from kugiri.arrays import distinct, ints
 from kugiri.concepts.lexicon import Lexicon
 from kugiri.japanese.analysis import UNLISTED, analyse
 from kugiri.methods.related.contract import Related, Searches, best_words
@@ -31,7 +31,9 @@ class WebSearch:
         words, causes = self._look_up(list(dict.fromkeys(query for post in queries for query in post if query)))
         for post in queries:
             failures = Counter(causes[query] for query in post if query in causes)
-            yield Related([words.get(query, []) for query in post], failures)
+            numbers: dict[str, int] = {}
+            found = [ints([numbers.setdefault(word, len(numbers)) for word in words.get(query, [])]) for query in post]
+            yield Related(found, numbers, failures)
 
     def _look_up(self, queries: list[str]) -> tuple[dict[str, list[str]], dict[str, str]]:
         """The related words of some queries, and why the others have none."""
