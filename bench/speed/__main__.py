@@ -1,6 +1,7 @@
 """Prints the speed table: python -m bench.speed CORPUS [SECTION...] [--train FILE...] [--peers PYTHON]"""
 
 import argparse
+import compileall
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from typing import Any
 import msgspec
 import psutil
 
+import kugiri
 from bench.daemon_speed import measure_delay, measure_throughput, read_texts
 from bench.sets import print_table, read_file
 from bench.speed import inputs
@@ -165,6 +167,7 @@ def main() -> None:
         parser.error(f"no such section: {', '.join(unknown)}")
     given.posts = [msgspec.to_builtins(record.post) for record in read_file(Path(given.corpus))]
     texts = [post["text"] for post in given.posts]
+    compileall.compile_dir(Path(kugiri.__file__).parent, quiet=1)  # as an install does, or each start might compile
     Segmenter().segment(texts[0])
     with tempfile.TemporaryDirectory() as scratch:
         given.scratch = Path(scratch)

@@ -1,12 +1,11 @@
 """One function, run on many items by a process on each core."""
 
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -23,6 +22,9 @@ def cores() -> int:
 @contextmanager
 def workers(work: Callable[[Item], Result], jobs: int) -> Iterator[Callable[[Item], Future[Result]]]:
     """Gives a function that starts the work on an item. `work` goes to each process once, however large it is."""
+    import multiprocessing  # slow to import, and a short input needs none
+    from concurrent.futures import ProcessPoolExecutor
+
     # A fork shares what is loaded and starts at once, but is safe only on Linux and with no other thread.
     method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context(method), _start, (work,))
@@ -61,7 +63,9 @@ def _start(work: Callable[[Any], Any]) -> None:
 
 
 def _leave_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
         parent.join()
         os._exit(1)
 

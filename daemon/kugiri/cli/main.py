@@ -1,9 +1,11 @@
 """The `kugiri` command."""
 
+import gc
 import importlib
 import io
 import os
 import sys
+from types import ModuleType
 
 import click
 
@@ -30,6 +32,16 @@ COMMANDS = (
 )
 
 
+def _imported(module: str) -> ModuleType:
+    """What imports make lasts as long as the process, so the garbage collector need never look through it."""
+    gc.disable()
+    try:
+        return importlib.import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 class LazyCommands(click.Group):
     """Imports only the command that is called, so `segment` never waits for Faust."""
 
@@ -40,7 +52,7 @@ class LazyCommands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         name = cmd_name.replace("-", "_")
-        command: click.Command = getattr(importlib.import_module(f"kugiri.cli.{name}"), name)
+        command: click.Command = getattr(_imported(f"kugiri.cli.{name}"), name)
         return command
 
     def invoke(self, ctx: click.Context) -> object:
