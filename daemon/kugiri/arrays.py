@@ -40,7 +40,8 @@ def run_sizes(starts: Ints, end: int) -> Ints:
 
 def run_numbers(opens: Flags) -> Ints:
     """The run that each row belongs to, given the rows that open one: [True, False, True] gives [0, 0, 1]."""
-    return np.add.accumulate(opens, dtype=np.int64) - 1
+    numbers: Ints = np.add.accumulate(opens, dtype=np.int64) - 1
+    return numbers
 
 
 def owners(sizes: Ints) -> Ints:
@@ -51,7 +52,8 @@ def owners(sizes: Ints) -> Ints:
 def spread(starts: Ints, sizes: Ints) -> Ints:
     """The rows of runs that start anywhere: [7, 2] and [2, 3] give [7, 8, 2, 3, 4]."""
     run_edges = edges(sizes)
-    return np.arange(run_edges[-1]) + (starts - run_edges[:-1]).repeat(sizes)
+    rows: Ints = np.arange(run_edges[-1]) + (starts - run_edges[:-1]).repeat(sizes)
+    return rows
 
 
 def firsts(keys: Ints) -> Flags:

@@ -51,6 +51,11 @@ def test_a_posts_words_do_not_depend_on_what_was_read_before_or_beside_it(monkey
     assert len(morphemes._reader(frozenset())._numbers) <= morphemes.MOST_FORMS
 
 
+def test_each_call_gets_the_rows_of_its_own_vocabulary():
+    for vocabulary, rows in [({"猫": 3}, [3, -1]), ({"犬": 5}, [-1, 5]), ({}, [-1, -1]), ({"猫": 0, "犬": 1}, [0, 1])]:
+        assert analyse([post("猫と犬。")], vocabulary).rows.tolist() == rows
+
+
 def test_a_phrase_is_analysed_once():
     words_of("".join(MIXED))
     reader = morphemes._reader(frozenset())

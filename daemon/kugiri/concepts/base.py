@@ -64,8 +64,8 @@ class ConceptBase:
 
     def unknown(self, analysis: Analysis) -> UnknownWords:
         at = learnable_places(analysis, self.model.known)
-        rows = analysis.rows[at]
-        words = np.where(rows == UNLISTED, analysis.unlisted[at], self.model.word_array[rows]).tolist()
+        uses = zip(analysis.unlisted[at].tolist(), analysis.rows[at].tolist(), strict=True)
+        words = [self.model.words[row] if word is None else word for word, row in uses]
         if self._estimate == "none" or not words:
             return UnknownWords(at, words)
         asked = list(dict.fromkeys(words))
@@ -144,7 +144,7 @@ class ConceptBase:
     def _read(self, material: Material) -> list[bytes]:
         """The records as they would be after teaching. Nothing is withdrawn, so texts serve as the posts' tags."""
         marks = mark_posts(material.digests, material.digests, self.store.recognises(material.digests))
-        lesson = material.lesson(marks, self.store.counts)
+        lesson = material.lesson(marks)
         return list(map(extended, self.store.records(lesson.words), lesson.contexts))
 
     def _withdraw(self, posts: Sequence[Post]) -> None:

@@ -40,7 +40,7 @@ class Estimation:
         """Gives how many of its words got their vector here."""
         unknown = self._ids_of(batch)
         left = ~(self._has_vector[unknown] | self._projected[unknown])
-        if not (by_variance and left.any()):
+        if not (by_variance and np.count_nonzero(left)):
             return 0
         start, stop = self._analysis.sentence_edges[[batch.first, batch.stop]].tolist()
         ids, sizes = self._lexicon.ids[start:stop], self._analysis.word_counts[batch.first : batch.stop]

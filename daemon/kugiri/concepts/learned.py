@@ -6,10 +6,11 @@ from itertools import repeat
 
 import numpy as np
 
-from kugiri.arrays import Floats, has_length, ints, normalised
+from kugiri.arrays import Floats, edges, has_length, ints, normalised
 from kugiri.concepts.projection import ContextWords, corpus_evidence, project
 from kugiri.concepts.store.records import (
     CONTEXT_BYTES,
+    CONTEXT_WORDS,
     PROVISIONAL,
     WORDS,
     as_contexts,
@@ -50,7 +51,7 @@ class LearnedVectors:
             self._make_room()
         slots = [self._slots.setdefault(word, len(self._slots)) for word in words]
         self._update(words, slots, records)
-        sums = self._sums.take(slots, axis=0)
+        sums = self._sums.take(ints(slots), axis=0)
         vectors = sums[:, :-1]
         if drift is not None:
             vectors -= (sums[:, -1] * has_length(vectors))[:, None] * drift
@@ -79,18 +80,18 @@ class LearnedVectors:
                 unread.append(record[:CONTEXT_BYTES] if record[:4] == PROVISIONAL else record)
         if restarted:
             own_rows = ints(list(map(model.rows.get, own_words, repeat(UNLISTED))))
-            starts = np.zeros((len(restarted), model.dimensions + 1), np.float32)
-            starts[:, :-1] = corpus_evidence(model, own_rows)
-            self._sums[np.array(restarted)] = starts
+            at = ints(restarted)
+            self._sums[at, :-1], self._sums[at, -1] = corpus_evidence(model, own_rows), 0
         if changed:
-            self._sums[np.array(changed)] += self._project(unread)
+            self._sums[ints(changed)] += self._project(unread)
 
     def _project(self, runs: list[bytes]) -> Floats:
         """For each run of contexts: h·P, and then how many words they hold beside the learned one."""
-        hashes = as_contexts(b"".join(runs))[:, WORDS]
-        contexts = ints(list(map(len, runs))) // CONTEXT_BYTES
-        present = hashes != 0
-        sizes = np.add.reduceat(present.sum(axis=1), contexts.cumsum() - contexts)
+        hashes = as_contexts(b"".join(runs))[:, WORDS].ravel()
+        contexts = ints([len(run) // CONTEXT_BYTES for run in runs])
+        (present,) = hashes.nonzero()
+        run_edges = present.searchsorted(edges(contexts) * CONTEXT_WORDS)
+        sizes = run_edges[1:] - run_edges[:-1]
         sums = np.empty((len(runs), self._model.dimensions + 1), np.float32)
         sums[:, :-1] = project(self._model, self._context_words.rows(hashes[present]), sizes)
         sums[:, -1] = sizes - contexts

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from kugiri.arrays import Flags, Ints, distinct, edges, firsts, ints, ranks
+from kugiri.arrays import Flags, Ints, distinct, edges, firsts, ints, ranks, run_numbers, windows
 from kugiri.concepts.lexicon import Lexicon
 from kugiri.concepts.store import records
 from kugiri.concepts.store.contract import BLANK, Lesson, PostMark
@@ -52,10 +52,10 @@ def sentence_sums(analysis: Analysis, of_words: Ints | Flags) -> Ints:
 
 
 def word_counts(ids: Ints, posts: Ints, size: int) -> Ints:
-    """How many of the posts use each word. Training counts the same way."""
+    """How many of the posts, which come in order, use each word. Training counts the same way."""
     bits = size.bit_length()
     keys = posts << bits | ids
-    if len(keys) and posts.max() < 1 << (31 - bits):
+    if len(keys) and posts[-1] < 1 << (31 - bits):
         keys = keys.astype(np.int32)  # which sorts twice as fast
     return np.bincount(distinct(keys) & ((1 << bits) - 1), minlength=size)
 
@@ -80,7 +80,7 @@ class Material:
         ids = lexicon.ids[self._places]
         opens = firsts(ids)
         self.ids: Ints = ids[opens]  # of the words that it can teach, in the order of a lesson's lists
-        self._word_of_place = opens.cumsum() - 1
+        self._word_of_place = run_numbers(opens)
         self.tags = [tag_of(post.id) for post in posts]
         self.digests = [text_digest(text) for text in analysis.texts[: len(posts)]]
         # A post that names no source is its own. The hash is never NO_SOURCE.
@@ -88,7 +88,8 @@ class Material:
         self._sources = ints([zlib.crc32(name, 1) | 1 for name in names])
         self._fingerprints = _sentence_fingerprints(analysis, lexicon)
 
-    def lesson(self, marks: dict[int, PostMark], counts: WordCounts) -> Lesson:
+    def lesson(self, marks: dict[int, PostMark], counts: WordCounts | None = None) -> Lesson:
+        """Without the store's `counts`, it leaves them as they are."""
         teaches = np.zeros(len(self._analysis), np.bool_)
         teaches[[place for place, mark in marks.items() if mark.teaches]] = True
         teaches = teaches[self._analysis.post_of_sentence]
@@ -108,7 +109,7 @@ class Material:
             self._lexicon.words[self.ids].tolist(),
             [rows[start:stop] for start, stop in pairwise(ends.tolist())],
             uses.tolist(),
-            self._count_changes(teaches & ~counts.has_counted(self._fingerprints)),
+            self._count_changes(teaches & ~counts.has_counted(self._fingerprints)) if counts else b"",
         )
 
     def _contexts(self, places: Ints, sentences: Ints) -> Contexts:
@@ -118,14 +119,14 @@ class Material:
         first = np.maximum(first, np.minimum(places - CONTEXT_WORDS // 2, stop - CONTEXT_WORDS))
         hashes = np.zeros(len(analysis.rows) + CONTEXT_WORDS, np.uint32)
         hashes[:-CONTEXT_WORDS] = self._lexicon.hashes.astype(np.uint32).take(self._lexicon.ids)
-        windows = np.ndarray((len(analysis.rows) + 1, CONTEXT_WORDS), np.uint32, hashes, strides=(4, 4))
         posts = analysis.post_of_sentence[sentences]
 
         contexts = np.empty((len(places), records.COLUMNS), "<u4")
         contexts[:, records.FINGERPRINT] = self._fingerprints[sentences] >> 32 | 1
         contexts[:, records.SOURCE] = self._sources[posts]
-        contexts[:, records.POST] = np.frombuffer(b"".join(self.tags), "<u4").reshape(-1, 2)[posts]
-        contexts[:, records.WORDS] = windows[first] * _FIRST_COLUMNS.take(stop - first, axis=0, mode="clip")
+        contexts[:, records.POST] = np.frombuffer(b"".join(self.tags), "<u4").reshape(-1, 2).take(posts, axis=0)
+        within = _FIRST_COLUMNS.take(stop - first, axis=0, mode="clip")
+        contexts[:, records.WORDS] = windows(hashes, CONTEXT_WORDS)[first] * within
         return contexts
 
     def _count_changes(self, unseen: Flags) -> bytes:
@@ -147,10 +148,8 @@ class Material:
 
 def _sentence_fingerprints(analysis: Analysis, lexicon: Lexicon) -> Ints:
     """By the known words where there are any, so that spam is not made new by a counter or a random token."""
-    mixed = (lexicon.hashes + 1) * np.int64(0x5851F42D4C957F2D)
-    mixed = (mixed ^ (mixed >> 29)) * np.int64(0x2545F4914F6CDD1D)
-    known = np.where(np.arange(len(mixed)) < lexicon.known, mixed, 0)
-    fingerprints = sentence_sums(analysis, known.take(lexicon.ids))
-    if ((fingerprints == 0) & (analysis.word_counts > 0)).any():
-        return np.where(fingerprints != 0, fingerprints, sentence_sums(analysis, mixed.take(lexicon.ids)))
-    return fingerprints
+    mixed = (lexicon.hashes + 1) * 0x5851F42D4C957F2D
+    mixed = (mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D
+    every_word = mixed[lexicon.ids]
+    by_known = sentence_sums(analysis, every_word * (lexicon.ids < lexicon.known))
+    return np.where(by_known, by_known, sentence_sums(analysis, every_word))

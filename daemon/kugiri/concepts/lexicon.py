@@ -1,6 +1,7 @@
 """The distinct words of some posts, numbered."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -23,18 +24,15 @@ class Lexicon:
 
     @classmethod
     def of(cls, analysis: Analysis, model: Model) -> Self:
-        keys, missing = analysis.rows.copy(), np.flatnonzero(analysis.rows == UNLISTED)
+        keys, (missing,) = analysis.rows.copy(), (analysis.rows == UNLISTED).nonzero()
         unlisted, places = numbered(analysis.unlisted[missing].tolist())
         keys[missing] = len(model.words) + places
-        used, ids = renumbered(keys, len(model.words) + len(unlisted))
-        listed = used[: len(used) - len(unlisted)]
-        return cls(
-            ids=ids,
-            words=np.concatenate([model.word_array[listed], np.array(unlisted, object)]),
-            rows=np.concatenate([listed, np.full(len(unlisted), UNLISTED)]),
-            hashes=np.concatenate([model.hashes(listed), word_hashes(unlisted)]),
-            known=int(np.searchsorted(listed, model.known)),
-        )
+        rows, ids = renumbered(keys, len(model.words) + len(unlisted))
+        listed = len(rows) - len(unlisted)
+        known, rows[listed:] = int(rows[:listed].searchsorted(model.known)), UNLISTED
+        words = model.word_array[rows]
+        words[listed:] = unlisted
+        return cls(ids, words, rows, np.concatenate((model.hashes(rows[:listed]), word_hashes(unlisted))), known)
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Concepts:
     shares: Doubles  # relative frequency
     salience: Floats  # how well the word foretells the sentences around it; 1 is usual
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         """How much each word counts towards what a text is about."""
         return word_weights(self.shares) * self.salience

@@ -13,7 +13,7 @@ _PREFIX_BITS = 18
 
 def project(model: Model, rows: Ints, sizes: Ints) -> Floats:
     """h·P, unnormalised, for each run of words. `rows` are the model's, or negative for a word that it lacks."""
-    scales, used = np.where(rows >= 0, model.context_scales[rows], 0), model.context_rows[rows]
+    scales, used = model.context_scales[rows] * (rows >= 0), model.context_rows[rows]
     if len(rows) * len(sizes) <= _DENSE_CELLS:
         weights = np.zeros((len(sizes), len(rows)), np.float32)
         weights[owners(sizes), np.arange(len(rows))] = scales

@@ -24,7 +24,7 @@ class StreamFrequencies:
 
     def shares(self, lexicon: Lexicon, stream: Frequencies | None) -> Doubles:
         """Relative frequencies. The stream can only raise one, so a post unlike the stream is judged as before."""
-        counts = np.where(lexicon.rows == UNLISTED, 0, self._model.counts[lexicon.rows])
+        counts = self._model.counts[lexicon.rows] * (lexicon.rows != UNLISTED)
         trained: Doubles = (counts + UNSEEN_COUNT) / self._model.total
         if stream is None or stream.total < FEWEST_COUNTS:
             return trained

@@ -62,7 +62,8 @@ def clean(text: str) -> Cleaned:
     addresses = _ADDRESS if "@" in text or "www." in text or text.count("ttp") > text.count("http") else _URL
     text = addresses.sub(lambda match: MASK * len(match[0]), text)
     text = _ASIDE.sub(lambda match: match[0][0] + "^" * (len(match[0]) - 1), text)
-    text = _BARE_MOOD.sub("♪", text)
+    if "笑" in text or "泣" in text:
+        text = _BARE_MOOD.sub("♪", text)
     if "'" in text or "’" in text:
         text = _CONTRACTION.sub(lambda match: MASK * len(match[0]), text)
     return Cleaned(text, cleaned.origins)

@@ -4,9 +4,10 @@ import functools
 import os
 import threading
 from bisect import bisect_right
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, islice, pairwise, repeat, takewhile
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ MOST_MORPHEMES, MOST_FORMS = 1_000_000, 150_000  # remembered; past either, all 
 UNLISTED = -1  # the row of a word that the vocabulary lacks
 
 _NOT_LOOKED_UP = -2
+_CHARS_A_CALL = 500  # with more, Sudachi's lattice outgrows the processor's cache
 _COUNT_BITS = 24  # where a phrase's morphemes are kept is one number: the first one's place, and then how many
 # Drawn afresh in each process, so that no text can be written to share another's key.
 _MULTIPLIERS = np.frombuffer(os.urandom(8 * LONGEST_SENTENCE), np.int64) | 1
@@ -100,7 +102,7 @@ class _Reader(threading.local):
         kept_at: Ints = held[:, 1]
         (missed,) = (held[:, 0] != keys).nonzero()
         if len(missed):
-            missed = missed[keys[missed].argsort()]
+            missed = missed[_reading_order(points, starts[missed], sizes[missed], keys[missed])]
             opens = firsts(keys[missed])
             new = missed[opens]
             new_at = self._analyse(text, starts[new], sizes[new])
@@ -162,7 +164,13 @@ class _Reader(threading.local):
         return self._rows[numbers]
 
 
-def _appended(table: NDArray[Scalar], used: int, rows: Sized) -> NDArray[Scalar]:
+def _reading_order(points: Points, starts: Ints, sizes: Ints, keys: Ints) -> Ints:
+    """Brings equal phrases together, and those that start alike, for which Sudachi reads one part of its dictionary."""
+    first, second = points[starts].astype(np.int64), points[starts + (sizes > 1)]
+    return ((first << 21 | second) << 21 | keys >> 43 & (1 << 21) - 1).argsort()
+
+
+def _appended(table: NDArray[Scalar], used: int, rows: NDArray[Scalar] | list[Any]) -> NDArray[Scalar]:
     """The table with these rows after its first `used`. It doubles when it is full."""
     if (size := used + len(rows)) > len(table):
         table = np.concatenate([table[:used], np.empty((size, *table.shape[1:]), table.dtype)])
@@ -179,19 +187,21 @@ def _function_words(text: str, begins: Ints, ends: Ints) -> Flags:
 
 
 def _call_edges(line_starts: Ints) -> list[int]:
-    """Line breaks that part the lines into runs which Sudachi can take in one call."""
+    """Line breaks that part the lines into runs for one call of Sudachi each."""
     breaks = (line_starts - 1).tolist()
-    calls: list[int] = breaks[:1]
-    while calls[-1] < breaks[-1]:
-        calls.append(breaks[bisect_right(breaks, calls[-1] + LONGEST_SENTENCE + 1) - 1])
-    return calls
+    places = [0]
+    while (last := places[-1]) < len(breaks) - 1:
+        places.append(max(bisect_right(breaks, breaks[last] + _CHARS_A_CALL) - 1, last + 1))
+    return [breaks[place] for place in places]
 
 
 _reader = functools.lru_cache(maxsize=4)(_Reader)
 forget_phrases = _reader.cache_clear  # for timing a cold start
 
 
-def morphemes(text: str, points: Points, breaks: Ints, vocabulary: Mapping[str, int], names: frozenset[str]) -> Morphemes:
+def morphemes(
+    text: str, points: Points, breaks: Ints, vocabulary: Mapping[str, int], names: frozenset[str]
+) -> Morphemes:
     """`points` are the text's. No word crosses any of the `breaks`, which are at most LONGEST_SENTENCE apart.
 
     The text starts and ends with phrases.MARGIN, which also parts texts that must not sway each other.

@@ -18,7 +18,7 @@ def find_cuts(method: Method, analysis: Analysis, concepts: Concepts, bounds: Bo
     warnings: dict[int, list[str]] = {}
     has_probabilities = False
     for first, stop in _portions(analysis, method.most_sentences):
-        start, end = analysis.post_edges[[first, stop]]
+        start, end = analysis.post_edges.item(first), analysis.post_edges.item(stop)
         step = max(-(-(end - start) // method.most_sentences), 1)
         posts, their_concepts = some_posts(analysis, concepts, first, stop)
         posts = _thinned(posts, step)
@@ -33,18 +33,19 @@ def find_cuts(method: Method, analysis: Analysis, concepts: Concepts, bounds: Bo
 def _scores(method: Method, analysis: Analysis, concepts: Concepts) -> Scores:
     """The method is shown the prose alone, as if the boilerplate had never been there."""
     scores = method.score(analysis.prose(), concepts)
-    if not analysis.boilerplate.any():
+    if not np.count_nonzero(analysis.boilerplate):
         return scores
-    prose_before = edges(~analysis.boilerplate)
+    is_prose = ~analysis.boilerplate
 
     def widened(values: Doubles) -> Doubles:
         result = np.zeros(len(analysis.starts))
-        result[~analysis.boilerplate] = values
+        result[is_prose] = values
         return result
 
     probabilities = None if scores.probabilities is None else widened(scores.probabilities)
     if not callable(worth := scores.worth):
         return Scores(widened(worth), probabilities, scores.warnings)
+    prose_before = edges(is_prose)
 
     def post_score(first: int, stop: int) -> SegmentScore:
         score, places = (
@@ -60,7 +61,7 @@ def _portions(analysis: Analysis, most_sentences: int) -> Iterator[tuple[int, in
     """Runs of posts that fit, and single posts that do not."""
     first = 0
     while first < len(analysis):
-        reach = np.searchsorted(analysis.post_edges, analysis.post_edges[first] + most_sentences, side="right")
+        reach = analysis.post_edges.searchsorted(analysis.post_edges[first] + most_sentences, side="right")
         stop = max(int(reach) - 1, first + 1)
         yield first, stop
         first = stop

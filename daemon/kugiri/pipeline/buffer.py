@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from kugiri.concepts.base import UnknownWords
 from kugiri.concepts.batch import Batch, Batcher
 from kugiri.japanese.analysis import Analysis
@@ -36,7 +34,7 @@ class PostBuffer:
     def add(self, posts: Sequence[Post], analysis: Analysis, unknown: UnknownWords) -> None:
         sentences = analysis.sentence_of_word[unknown.places]
         uses = list(zip(analysis.place_of_sentence[sentences].tolist(), unknown.words, strict=True))
-        edges = np.searchsorted(sentences, analysis.post_edges).tolist()
+        edges = sentences.searchsorted(analysis.post_edges).tolist()
         for post, size, first, stop in zip(posts, analysis.sentence_counts.tolist(), edges, edges[1:], strict=False):
             self._new_words.append(self._batcher.add_post(len(post.text), size, uses[first:stop]))
         self._posts += posts
@@ -55,7 +53,7 @@ class PostBuffer:
         if not batches:
             return None
         analysis = self._analyses[0] if len(self._analyses) == 1 else Analysis.joined(self._analyses)
-        count = int(np.searchsorted(analysis.post_edges[1:], batches[-1].stop, side="right"))
+        count = int(analysis.post_edges[1:].searchsorted(batches[-1].stop, side="right"))
         batched = Batched(self._posts[:count], self._new_words[:count], analysis, self._posts[count:], batches)
         del self._posts[:count], self._new_words[:count]
         self._analyses = [analysis.posts(count, len(analysis))] if self._posts else []

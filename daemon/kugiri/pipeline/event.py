@@ -74,10 +74,11 @@ class EventMaker:
 def _boilerplate_spans(analysis: Analysis) -> list[list[Span]]:
     """For each post, its runs of such sentences, with the white space that follows them."""
     spans: list[list[Span]] = [[] for _ in range(len(analysis))]
-    marked = np.flatnonzero(analysis.boilerplate)
+    (marked,) = analysis.boilerplate.nonzero()
     posts = analysis.post_of_sentence[marked]
-    is_last = marked + 1 == analysis.post_edges[posts + 1]
-    ends = np.where(is_last, analysis.lengths[posts], analysis.offsets.take(marked + 1, mode="clip"))
+    following = marked + 1
+    is_last = following == analysis.post_edges[1:][posts]
+    ends = np.where(is_last, analysis.lengths[posts], analysis.offsets.take(following, mode="clip"))
     for post, start, end in zip(posts.tolist(), analysis.offsets[marked].tolist(), ends.tolist(), strict=True):
         if (own := spans[post]) and own[-1].end == start:
             own[-1].end = end

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kugiri.arrays import Doubles, Floats, Ints, normalised, weighted_sums
+from kugiri.arrays import Doubles, Floats, Ints, normalised, rolled, run_numbers, weighted_sums
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.methods.cuts import Cuts
@@ -28,16 +28,16 @@ def describe(
     analysis: Analysis, concepts: Concepts, cuts: Cuts, stop_words: StopWords, *, with_vectors: bool
 ) -> Segments:
     opens = cuts.chosen | (analysis.place_of_sentence == 0)
-    first_sentences = np.flatnonzero(opens)
-    starts = np.where(cuts.chosen, analysis.offsets, 0)[first_sentences]
-    next_starts = np.roll(starts, -1)  # 0 after a post's last segment
+    (first_sentences,) = opens.nonzero()
+    starts = (analysis.offsets * cuts.chosen)[first_sentences]
+    next_starts = rolled(starts, -1)  # 0 after a post's last segment
     return Segments(
-        post_edges=np.searchsorted(first_sentences, analysis.post_edges),
+        post_edges=first_sentences.searchsorted(analysis.post_edges),
         starts=starts,
-        ends=np.where(next_starts > 0, next_starts, analysis.lengths[analysis.post_of_sentence[first_sentences]]),
+        ends=np.where(next_starts, next_starts, analysis.lengths[analysis.post_of_sentence[first_sentences]]),
         sentences_before=analysis.place_of_sentence[first_sentences],
         confidences=None if cuts.probabilities is None else cuts.probabilities[opens],
-        keywords=keywords(analysis, concepts, np.cumsum(opens) - 1, len(first_sentences), stop_words),
+        keywords=keywords(analysis, concepts, run_numbers(opens), len(first_sentences), stop_words),
         vectors=_vectors(analysis, concepts, first_sentences) if with_vectors else None,
     )
 

@@ -49,7 +49,7 @@ class AutoScorer:
             likeliest = np.zeros(len(analysis))
             np.maximum.at(likeliest, posts, found)
             probabilities, whole = shares * found, shares * (1 - likeliest[posts])
-        if (asked := shares < 1).any():
+        if np.count_nonzero(asked := shares < 1):
             own = measures if asked.all() else _measures_of(measures, asked)
             scores = score(features(own, roles(own, self._chain["roles"])), self._chain).scores
             belief, rest = posterior(scores, own.analysis.sentence_counts), 1 - shares[asked]

@@ -94,6 +94,6 @@ def phrase_features(characters: Characters) -> Floats:
     hashes = running_hashes(characters.heads(_LONGEST))
     places = keys[:-1].searchsorted(hashes)
     longest = np.maximum.reduce(codes[places] * (keys[places] == hashes))
-    rows = _rows().take(longest & (1 << _KIND_BITS) - 1, axis=1)
+    rows: Floats = _rows().take(longest & (1 << _KIND_BITS) - 1, axis=1)
     rows[-2], rows[-1] = rolled(rows[-2], 1), rolled(rows[-1], -1) * ~characters.final
     return rows

@@ -22,7 +22,7 @@ def products(vectors: Floats) -> Floats:
     padded[reach : reach + size] = vectors
     found = padded[reach:].reshape(blocks, _BLOCK, -1) @ windows(padded, width, _BLOCK).transpose(0, 2, 1)
     # In each block, a row's products with the sentences before it start one column later than the row above's.
-    diagonals = windows(found.reshape(-1), STATES)[np.arange(size) * width + np.arange(size) % _BLOCK]
+    diagonals: Floats = windows(found.reshape(-1), STATES)[np.arange(size) * width + np.arange(size) % _BLOCK]
     return diagonals.T[::-1].copy()
 
 
