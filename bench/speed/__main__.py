@@ -44,13 +44,17 @@ def segmenting(texts: Sequence[Any], **options: Any) -> float:
     return cpu_seconds(lambda: deque(segmenter.segment_many(texts), 0))
 
 
+def segmenting_singly(posts: Sequence[Any]) -> float:
+    forget_phrases()
+    segment = Segmenter().segment
+    return cpu_seconds(lambda: deque(map(segment, posts), 0))
+
+
 def library(given: argparse.Namespace, texts: list[str]) -> Rows:
     yield "library, `segment_many`", share_of_limit(texts, lambda: segmenting(given.posts), _ROUNDS)
-    forget_phrases()
-    segment, some = Segmenter().segment, texts[::4]
     yield (
         "library, `segment` on one post at a time",
-        share_of_limit(some, lambda: cpu_seconds(lambda: deque(map(segment, given.posts[::4]), 0))),
+        share_of_limit(texts[::4], lambda: segmenting_singly(given.posts[::4]), _ROUNDS),
     )
 
 
