@@ -11,29 +11,33 @@ VARIABLE = "OPENBLAS_NUM_THREADS"
 
 _lock = threading.Lock()
 _users = 0
-_limit: Any = None
+_usual_threads: list[int] = []
 
 
 @functools.cache
-def _controller() -> Any:
+def _libraries() -> list[Any]:
+    if os.environ.get(VARIABLE) == "1":
+        return []
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The limit is the whole process's, so the first thread in sets it and the last one out lifts it."""
-    global _users, _limit
+    global _users
     with _lock:
-        if not _users and os.environ.get(VARIABLE) != "1":
-            _limit = _controller().limit(limits=1, user_api="blas")
+        if not _users:
+            _usual_threads[:] = [library.get_num_threads() for library in _libraries()]
+            for library in _libraries():
+                library.set_num_threads(1)
         _users += 1
     try:
         yield
     finally:
         with _lock:
             _users -= 1
-            if not _users and _limit:
-                _limit.restore_original_limits()
-                _limit = None
+            if not _users:
+                for library, threads in zip(_libraries(), _usual_threads, strict=True):
+                    library.set_num_threads(threads)

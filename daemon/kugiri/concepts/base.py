@@ -11,7 +11,7 @@ from kugiri.arrays import Flags, Floats, Ints, normalised
 from kugiri.concepts.batch import Batch
 from kugiri.concepts.estimation import BatchReport, Estimation
 from kugiri.concepts.learned import LearnedVectors
-from kugiri.concepts.lessons import Material, learnable_places, mark_posts, sentence_sums
+from kugiri.concepts.lessons import Material, learnable_places, mark_posts, sentence_totals
 from kugiri.concepts.lexicon import Concepts, Lexicon
 from kugiri.concepts.projection import corpus_evidence
 from kugiri.concepts.store import Lesson, Store
@@ -131,7 +131,7 @@ class ConceptBase:
         """For the word at each place: would its sentence, or the corpus, give it a projection?"""
         if self._estimate == "variance":
             return np.zeros(len(places), np.bool_)
-        has_context = sentence_sums(analysis, self._is_context_word.take(analysis.rows)) > 0
+        has_context = sentence_totals(analysis, self._is_context_word.take(analysis.rows)) > 0
         found: Flags = has_context[analysis.sentence_of_word[places]] | self._in_corpus[analysis.rows[places]]
         return found
 

@@ -46,7 +46,7 @@ def learnable_places(analysis: Analysis, known: int) -> Ints:
     return places[kept]
 
 
-def sentence_sums(analysis: Analysis, of_words: Ints | Flags) -> Ints:
+def sentence_totals(analysis: Analysis, of_words: Ints | Flags) -> Ints:
     totals = edges(of_words).take(analysis.sentence_edges)
     return totals[1:] - totals[:-1]
 
@@ -151,5 +151,5 @@ def _sentence_fingerprints(analysis: Analysis, lexicon: Lexicon) -> Ints:
     mixed = (lexicon.hashes + 1) * 0x5851F42D4C957F2D
     mixed = (mixed ^ (mixed >> 29)) * 0x2545F4914F6CDD1D
     every_word = mixed[lexicon.ids]
-    by_known = sentence_sums(analysis, every_word * (lexicon.ids < lexicon.known))
-    return np.where(by_known, by_known, sentence_sums(analysis, every_word))
+    by_known = sentence_totals(analysis, every_word * (lexicon.ids < lexicon.known))
+    return np.where(by_known, by_known, sentence_totals(analysis, every_word))

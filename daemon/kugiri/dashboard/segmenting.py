@@ -47,7 +47,7 @@ def options_from_query(defaults: Options, query: Mapping[str, str]) -> Options:
             if _TYPES[name] is bool:
                 raise OptionError(f"{name} must be true or false, not {value!r}") from None
             changes[name] = value  # Options refuses it, and says what it takes
-    return dataclasses.replace(defaults, **changes)
+    return dataclasses.replace(defaults, **changes) if changes else defaults
 
 
 class Segmenting:
@@ -95,7 +95,8 @@ async def _read(request: web.Request) -> bytes:
     if request.headers.get("Content-Encoding", "identity") != "identity":
         raise web.HTTPUnsupportedMediaType(text="the body must not be compressed")
     try:
-        return await asyncio.wait_for(request.read(), UPLOAD_SECONDS)
+        async with asyncio.timeout(UPLOAD_SECONDS):
+            return await request.read()
     except TimeoutError:
         raise web.HTTPRequestTimeout(text=f"the body did not arrive within {UPLOAD_SECONDS} seconds") from None
     except web.HTTPRequestEntityTooLarge:
