@@ -3,15 +3,19 @@
 import asyncio
 import itertools
 import json
+import time
 from random import Random
+from types import SimpleNamespace
 
 import pytest
+import redis
 from aiokafka import ConsumerRecord, TopicPartition
 
+from kugiri.errors import StoreUnavailableError
 from kugiri.kafka.clients import BrokerError, Kafka
 from kugiri.options import Options
 from kugiri.posts.post import DEFAULT_FORMAT
-from kugiri.worker import delivery, workbench
+from kugiri.worker import delivery, sends, workbench
 from kugiri.worker.delivery import Delivery
 from kugiri.worker.health import Health
 from kugiri.worker.outbox import Outbox
@@ -20,6 +24,11 @@ from kugiri.worker.workbench import Workbench
 from tests.support.words import invented
 
 WORDS = invented(40)
+DAY = 24 * 3600
+
+
+class KilledError(Exception):
+    """Ends a worker with no chance to tidy up."""
 
 
 class Topics:
@@ -27,14 +36,14 @@ class Topics:
 
     def __init__(self):
         self.input, self.answers, self.commits = [], [], {}
-        self.before_send = None
+        self.before_send, self.unanswered = None, 0
 
     def post(self, partition, key, word, timestamp=None):
         """A tombstone if there is no word."""
         value = word and json.dumps({"text": f"{word}を鍋で煮る。", "meta": word}).encode()
         offset = sum(message.partition == partition for message in self.input)
-        time = timestamp or len(self.input) + 1
-        self.input.append(ConsumerRecord("posts", partition, offset, time, 0, key.encode(), value, None, 0, 0, ()))
+        sent_at = timestamp or len(self.input) + 1
+        self.input.append(ConsumerRecord("posts", partition, offset, sent_at, 0, key.encode(), value, None, 0, 0, ()))
         return self.input[-1]
 
     async def send(self, messages):
@@ -70,6 +79,16 @@ def topics(monkeypatch):
     monkeypatch.setattr(delivery, "reread", (topics := Topics()).reread)
     monkeypatch.setattr(workbench, "RETRY_SECONDS", 0)
     return topics
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Add to its `ahead` to let time pass for the notes of sends."""
+    clock = SimpleNamespace(ahead=0, time=lambda: time.time() + clock.ahead, monotonic=time.monotonic, sleep=time.sleep)
+    monkeypatch.setattr(sends, "time", clock)
+    monkeypatch.setattr(delivery, "time", clock)
+    monkeypatch.setattr(sends, "WAIT_SECONDS", 0)
+    return clock
 
 
 @pytest.fixture
@@ -117,7 +136,7 @@ def test_within_a_partition_the_offset_decides_whatever_the_clocks_say(topics, n
 
 
 @pytest.mark.parametrize("newer", [None, WORDS[1]])
-def test_a_worker_that_sends_too_late_repeats_the_newest_answer(topics, new_worker, newer):
+def test_a_worker_that_sends_too_late_repeats_the_newest_answer(topics, new_worker, clock, newer):
     slow, successor = new_worker(), new_worker()
     first, second = topics.post(0, "a", WORDS[0]), topics.post(0, "a", newer)
 
@@ -131,7 +150,7 @@ def test_a_worker_that_sends_too_late_repeats_the_newest_answer(topics, new_work
     assert slow.store.holds(WORDS[:2]) == [False, bool(newer)]
 
 
-def test_a_send_of_unknown_outcome_is_checked_even_after_the_assignment_has_gone(topics, new_worker):
+def test_a_send_of_unknown_outcome_is_checked_even_after_the_assignment_has_gone(topics, new_worker, clock):
     slow, successor = new_worker(), new_worker()
     first, second = topics.post(0, "a", WORDS[0]), topics.post(0, "a", None)
 
@@ -144,25 +163,110 @@ def test_a_send_of_unknown_outcome_is_checked_even_after_the_assignment_has_gone
 
     topics.before_send = arrive_late_and_unconfirmed
     asyncio.run(slow([first]))
-    asyncio.run(slow())
+    clock.ahead += sends.FIRST_LOOK_SECONDS
+    asyncio.run(slow([]))
     assert topics.answers[-1] == ("a", None)
 
 
-def test_a_post_that_is_learned_just_after_its_deletion_is_withdrawn_again(topics, new_worker, monkeypatch):
+@pytest.mark.parametrize(("newer", "frozen"), [(None, 10), (WORDS[1], 10), (None, 5 * DAY)])
+def test_the_newest_answer_follows_that_of_a_worker_that_woke_sent_and_died(
+    topics, new_worker, clock, redis_url, newer, frozen
+):
+    dying, successor = new_worker(), new_worker()
+    first, second = topics.post(0, "a", WORDS[0]), topics.post(0, "a", newer)
+
+    async def idle(seconds):
+        for _ in range(10):
+            clock.ahead += seconds / 10
+            await successor([])
+
+    async def freeze_send_and_die():
+        topics.before_send = None
+        await successor([first], [second])
+        await idle(frozen)
+        topics.answers.append(("a", WORDS[0]))
+        raise KilledError
+
+    topics.before_send = freeze_send_and_die
+    with pytest.raises(KilledError):
+        asyncio.run(dying([first, topics.post(1, "unchanged", WORDS[2])]))
+    asyncio.run(idle(4 * frozen))
+    assert topics.answers[-1] == ("a", newer) and "unchanged" not in dict(topics.answers)
+
+    asyncio.run(idle(100 * DAY))
+    assert not redis.Redis.from_url(redis_url).keys("kugiri:sends:*")
+
+
+def test_the_newest_answer_follows_a_request_that_arrives_after_its_own_retry(topics, new_worker, clock):
+    worker = new_worker()
+
+    async def time_out():
+        topics.before_send = None
+        topics.unanswered += 1
+        raise BrokerError("no answer in time")
+
+    topics.before_send = time_out
+    asyncio.run(worker([topics.post(0, "a", WORDS[0])], [topics.post(0, "a", None)]))
+    topics.answers.append(("a", WORDS[0]))
+    clock.ahead += 100
+    asyncio.run(worker([]))
+    assert topics.answers == [("a", WORDS[0]), ("a", None), ("a", WORDS[0]), ("a", None)]
+
+
+def test_nothing_is_repeated_after_sends_that_went_well(topics, new_worker, clock):
+    worker = new_worker()
+    asyncio.run(worker([topics.post(0, "a", WORDS[0]), topics.post(0, "a", WORDS[1])], [topics.post(1, "a", None)]))
+    clock.ahead += DAY
+    asyncio.run(worker([]))
+    assert topics.answers == [("a", WORDS[0]), ("a", WORDS[1]), ("a", None)]
+
+
+def test_a_post_that_is_read_while_its_deletion_is_under_way_teaches_nothing(topics, new_worker, monkeypatch):
     deleting, late = new_worker(), new_worker()
     post, deletion = topics.post(0, "a", WORDS[0]), topics.post(1, "a", None)
     learn = deleting.store.learn
 
-    def learn_and_be_overtaken(lesson):
+    def learn_and_let_the_other_run(lesson):
         monkeypatch.setattr(deleting.store, "learn", learn)
         records = learn(lesson)
         asyncio.run(late([post]))
         return records
 
-    monkeypatch.setattr(deleting.store, "learn", learn_and_be_overtaken)
+    monkeypatch.setattr(deleting.store, "learn", learn_and_let_the_other_run)
     asyncio.run(deleting([deletion]))
-    assert (topics.answers[0], topics.answers[-1]) == (("a", WORDS[0]), ("a", None))
+    assert topics.answers == [("a", None)]
     assert late.store.holds(WORDS[:1]) == [False]
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_a_late_lesson_leaves_nothing_wherever_its_worker_is_cut_off(topics, new_worker, monkeypatch, comes_back):
+    """The worker freezes just before it learns. It wakes after the post's deletion, and soon loses Redis too."""
+    late, successor = new_worker(), new_worker()
+    learn, client = late.store.learn, late.store.connection.client
+
+    def freeze_and_learn(lesson):
+        monkeypatch.setattr(late.store, "learn", learn)
+        asyncio.run(successor([post], [deletion]))
+        monkeypatch.setattr(late.store.connection, "client", failing_client)
+        return learn(lesson)
+
+    def failing_client():
+        if next(calls_left, None) is None:
+            late.assignment.ending.set()
+            raise StoreUnavailableError("down")
+        return client()
+
+    left = {}
+    for calls, word in enumerate(WORDS[:20]):
+        post, deletion, calls_left = topics.post(0, word, word), topics.post(0, word, None), iter(range(calls))
+        monkeypatch.setattr(late.store, "learn", freeze_and_learn)
+        asyncio.run(late([post]))
+        monkeypatch.setattr(late.store.connection, "client", client)
+        if comes_back:
+            asyncio.run(late())
+        if late.store.holds([word]) == [True]:
+            left[calls] = word
+    assert (left, late.store.stats().posts) == ({}, 0)
 
 
 def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, new_worker):

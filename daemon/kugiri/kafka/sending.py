@@ -17,7 +17,7 @@ from aiokafka.partitioner import DefaultPartitioner
 from aiokafka.protocol.produce import ProduceRequest
 from aiokafka.record.default_records import DefaultRecordBatch, DefaultRecordBatchBuilder
 
-from kugiri.kafka.clients import REQUEST_SECONDS, BrokerError, Kafka
+from kugiri.kafka.clients import CLIENT_ERRORS, REQUEST_SECONDS, BrokerError, Kafka
 from kugiri.kafka.messages import Outgoing, post_message, size_of
 from kugiri.kafka.metadata import Cluster, read_cluster
 from kugiri.posts.post import Post
@@ -56,6 +56,7 @@ class Sender:
         self._lines: dict[tuple[str, int], AIOKafkaConnection] = {}
         self._cluster, self._cluster_read_at = Cluster({}, -1, {}), 0.0
         self._request_bytes = REQUEST_BYTES
+        self.unanswered = 0  # requests that set out and got no answer: any of them may still arrive
 
     async def __aenter__(self) -> Self:
         return self
@@ -141,11 +142,14 @@ class Sender:
             topics[partition.topic].append((partition.partition, _batch(parcels)))
         request = ProduceRequest(None, -1, REQUEST_SECONDS * 900, list(topics.items()))  # -1: every in-sync replica
         try:
-            line = self._lines[address] = self._lines.get(address) or await self._kafka.connect(address)
+            line = await self._line_to(address)
+        except BrokerError as failure:
+            return dict.fromkeys(batches, failure)
+        try:
             answer = await line.send(request)
-        except (BrokerError, errors.KafkaError, OSError) as failure:
-            if broken := self._lines.pop(address, None):
-                broken.close()
+        except CLIENT_ERRORS as failure:
+            self.unanswered += 1
+            line.close()
             return dict.fromkeys(batches, failure)
         return {
             TopicPartition(topic, number): _error(code, topic)
@@ -153,6 +157,11 @@ class Sender:
             for number, code, *_ in partitions
             if code
         }
+
+    async def _line_to(self, address: tuple[str, int]) -> AIOKafkaConnection:
+        if address not in self._lines or not self._lines[address].connected():
+            self._lines[address] = await self._kafka.connect(address)
+        return self._lines[address]
 
     async def _read_cluster(self, topics: set[str]) -> None:
         with contextlib.closing(await self._kafka.connect()) as line:

@@ -17,6 +17,7 @@ from kugiri.worker import metrics
 from kugiri.worker.assignment import Assignment
 from kugiri.worker.crashes import FATAL_DEATHS, Suspects
 from kugiri.worker.job import Job
+from kugiri.worker.sends import send_of
 from kugiri.worker.workbench import GaveUpError, Workbench
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ GATHER_SECONDS = 0.2  # the pipeline is far cheaper a post on many posts at once
 # The most that may wait for an open batch. A backlog stays in Kafka.
 HELD_BYTES = 1 << 20
 HELD_MESSAGES = 2000
+LOOK_SECONDS = 1  # between looks for sends that were never finished
 
 
 class Delivery:
@@ -35,6 +37,7 @@ class Delivery:
         self._topic_id, self._topic_hash = topic_id, zlib.crc32(f"{bench.settings.input_topic}/{topic_id}".encode())
         self._processor = bench.new_processor()
         self._held: list[Job] = []  # all that is fetched and not yet answered, in order
+        self._looked_at = 0.0
 
     def __len__(self) -> int:
         return len(self._held)
@@ -48,9 +51,10 @@ class Delivery:
                 earlier = self._held
                 self._held = earlier + self._jobs(await self._assignment.fetch(self._gather_seconds()))
                 await self._step(self._flush_reason(earlier))
+                await self._look_at_unfinished_sends()
                 await bench.persist(bench.check_store, ending)
         except GaveUpError:
-            bench.unchecked |= {job.post.id: job.version for job in self._held if job.post}
+            pass
         finally:
             metrics.PENDING.set(0)
 
@@ -58,8 +62,6 @@ class Delivery:
         bench, numbers = self._bench, [partition.partition for partition in self._assignment.partitions]
         topic = f"{self._settings.input_topic}:{self._topic_id}"
         self._suspects = await self._ask(Suspects, bench.store.connection, self._settings.group, topic, numbers)
-        self._held += await self._repeats({name: (version, None) for name, version in bench.unchecked.items()})
-        bench.unchecked = {}
 
     def _jobs(self, messages: list[Incoming]) -> list[Job]:
         arrived = time.monotonic() - self._gather_seconds()
@@ -73,9 +75,8 @@ class Delivery:
         if flush or self._processor.not_begun(self._held):
             await self._ask(self._process, flush)
         if finished := list(itertools.takewhile(lambda job: job.is_finished, self._held)):
-            await self._bench.persist(partial(self._send, finished), self._assignment.ending)
-            repeats = await self._repeats({job.post.id: (job.version, job.place) for job in finished if job.post})
-            self._held = self._held[len(finished) :] + repeats
+            await self._answer(finished)
+            self._held = self._held[len(finished) :]
             metrics.PENDING.set(len(self._held))
             if self._suspects:
                 await self._ask(self._suspects.clear, finished)
@@ -95,44 +96,53 @@ class Delivery:
 
     def _advance(self, jobs: list[Job], flush: str | None) -> None:
         with self._suspects.watching(jobs):
-            self._processor.read(jobs)
-            self._bench.newest.screen(self._processor.not_begun(jobs))
             self._processor.advance(jobs, flush)
 
-    async def _send(self, jobs: list[Job]) -> None:
-        bench = self._bench
-        await bench.in_thread(bench.newest.claim, jobs)
-        try:
+    async def _answer(self, jobs: list[Job]) -> None:
+        """Sends their answers, and then the newest answer of each post that has changed meanwhile."""
+        bench, send, unanswered = self._bench, send_of(jobs), self._bench.outbox.unanswered
+        sent: dict[str, Version] = {}
+
+        async def attempt() -> None:
+            await bench.in_thread(bench.newest.confirm, jobs)
+            sent.update((job.post.id, job.version) for job in jobs if job.post and job.answers)
             await bench.outbox.send(jobs)
-        finally:
-            with contextlib.suppress(StoreUnavailableError):  # which is no reason to send them again
-                await bench.in_thread(bench.newest.release)
 
-    async def _repeats(self, handled: Mapping[str, tuple[Version, tuple[int, int] | None]]) -> list[Job]:
-        """For each post that an older message may have undone, a job that learns and answers the newest again.
+        await self._ask(bench.sends.begin, send)
+        try:
+            await bench.persist(attempt, self._assignment.ending)
+            await self._repeat_newer(sent)
+        except GaveUpError:
+            with contextlib.suppress(StoreUnavailableError):  # the note then stays as a frozen worker's would
+                await bench.in_thread(partial(bench.sends.end, send, in_doubt=True))
+            raise
+        await self._ask(partial(bench.sends.end, send, in_doubt=bench.outbox.unanswered > unanswered))
 
-        It takes over the older one's place, so that is not committed until then.
-        """
-        versions = {name: version for name, (version, _) in handled.items()}
-        newer = await self._ask(self._bench.newest.to_repeat, versions) if handled else {}
-        jobs = [
-            Job(None, version, handled[name][1], 0, 0, is_repeat=True, post=Post(id=name, text=""))
-            for name, version in newer.items()
-            if version.deletes
-        ]
-        edits = {v[2:4]: name for name, v in newer.items() if not v.deletes and v.topic == self._topic_hash}
+    async def _look_at_unfinished_sends(self) -> None:
+        if time.monotonic() - self._looked_at >= LOOK_SECONDS and not self._assignment.ending.is_set():
+            self._looked_at, now = time.monotonic(), time.time()
+            for send in await self._ask(self._bench.sends.due):
+                await self._repeat_newer(send.posts)
+                await self._ask(self._bench.sends.looked_at, send, now)
+
+    async def _repeat_newer(self, versions: Mapping[str, Version]) -> None:
+        """Answers again the newest message of each post that has a newer one than this."""
+        newer = await self._ask(self._bench.newest.newer_than, versions) if versions else {}
+        jobs = [Job(None, version, post=Post(id=name, text="")) for name, version in newer.items() if version.deletes]
+        edits = {(v.partition, v.offset): v for v in newer.values() if not v.deletes and v.topic == self._topic_hash}
         if edits:
             reading = partial(reread, self._bench.kafka, self._settings.input_topic, edits)
-            for message in await self._bench.persist(reading, self._assignment.ending):
-                name = edits[message.partition, message.offset]
-                jobs.append(Job(message, newer[name], handled[name][1], size_of(message), 0, is_repeat=True))
-        return jobs
+            messages = await self._bench.persist(reading, self._assignment.ending)
+            jobs += [Job(message, edits[message.partition, message.offset]) for message in messages]
+        if jobs:
+            await self._ask(self._bench.new_processor().advance, jobs, "flush")
+            await self._answer(jobs)
 
     def _flush_reason(self, earlier: list[Job]) -> str | None:
         """Why the open batch must close in this step. `earlier` are the jobs that the last step left."""
         if not self._held:
             return None
-        if self._assignment.ending.is_set() or any(job.is_repeat for job in earlier):
+        if self._assignment.ending.is_set():
             return "flush"
         if len(earlier) >= HELD_MESSAGES or sum(job.size for job in earlier) >= HELD_BYTES:
             return "size"

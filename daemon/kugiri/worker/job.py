@@ -16,17 +16,22 @@ CRASH = "crash"
 class Job:
     message: Incoming | None  # None for a deletion that is only being repeated
     version: Version
-    place: tuple[int, int] | None  # the partition and offset that may be committed once it is answered
-    size: int
-    arrived: float  # by time.monotonic()
-    is_repeat: bool = False  # of a post's newest message, after an older one that may have undone it
+    place: tuple[int, int] | None = None  # the partition and offset that may be committed once it is answered
+    size: int = 0
+    arrived: float = 0  # by time.monotonic()
     post: Post | None = None  # for a deletion, a blank one
+    claim: tuple[bytes, bytes] | None = None  # the tag and the value by which Redis has it as its post's newest
     is_finished: bool = False
     answers: list[Outgoing] = field(default_factory=list)  # the first is sent; the next if the broker refuses that
     segments: int = 0
     reason: str | None = None  # why the answer is a dead letter
     error: str = ""
     is_superseded: bool = False
+
+    @property
+    def is_repeat(self) -> bool:
+        """Of a post's newest message, whose answer an older one may have undone."""
+        return self.place is None
 
     def finish(self, *answers: Outgoing) -> None:
         self.answers, self.is_finished = list(answers), True

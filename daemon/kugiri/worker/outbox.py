@@ -19,6 +19,10 @@ class Outbox:
         self._sender, self._settings = sender, settings
         self._failures: set[int] = set()  # hashes of the texts that we have failed on since the last event
 
+    @property
+    def unanswered(self) -> int:
+        return self._sender.unanswered
+
     async def send(self, jobs: Sequence[Job]) -> None:
         """Returns when each job's answer is confirmed. After BrokerError, call again."""
         unsent, failures = jobs, self._failures

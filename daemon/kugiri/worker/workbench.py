@@ -11,7 +11,6 @@ from kugiri.concepts.store.redis import RedisStore
 from kugiri.errors import OptionError, StoreUnavailableError
 from kugiri.kafka.clients import BrokerError, Kafka
 from kugiri.kafka.sending import Sender
-from kugiri.kafka.versions import Version
 from kugiri.options import Options
 from kugiri.pipeline.pipeline import Pipeline
 from kugiri.posts.post import PostFormat
@@ -21,6 +20,7 @@ from kugiri.worker.memory import return_free_pages
 from kugiri.worker.newest import NewestVersions
 from kugiri.worker.outbox import Outbox
 from kugiri.worker.processing import Processor
+from kugiri.worker.sends import Sends
 from kugiri.worker.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -48,13 +48,13 @@ class Workbench:
             raise OptionError("a worker needs --redis")
         self.store = self._pipeline.store
         self.newest = NewestVersions(self.store, settings.input_topic)
+        self.sends = Sends(self.store.connection, settings.input_topic, settings.output_topic)
         self.outbox = Outbox(Sender(kafka, SEND_PATIENCE_SECONDS), settings)
-        self.unchecked: dict[str, Version] = {}  # what an assignment that gave up may have learned or sent too late
         self._thread = ThreadPoolExecutor(1, "pipeline")
         self._store_checked_at = -float(STORE_CHECK_SECONDS)
 
     def new_processor(self) -> Processor:
-        return Processor(self._pipeline, self._options, self._post_format, self.settings)
+        return Processor(self._pipeline, self.newest, self._options, self._post_format, self.settings)
 
     async def in_thread(self, call: Callable[..., T], *arguments: Any) -> T:
         with self.health.working():

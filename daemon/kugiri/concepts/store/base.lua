@@ -169,8 +169,12 @@ function operations.recognises(known_epoch, position, digests)
   return {table.concat(found), counts_since(known_epoch, position)}
 end
 
--- MemoryStore does the same.
-function operations.learn(known_epoch, position, new_epoch, max_words, marks, lists, contexts, count_changes)
+-- MemoryStore does the same, but for `required`: entries that `versions` must hold, or else nothing is learned.
+function operations.learn(known_epoch, position, new_epoch, max_words, required, marks, lists, contexts, count_changes)
+  local size = settings.version_bytes
+  for at = 1, #required, size do
+    if look_up(versions, required:sub(at, at + 7), size) ~= required:sub(at + 8, at + size - 1) then return 'overtaken' end
+  end
   for at = 1, #marks, 17 do
     if marks:byte(at + 16) == 1 and look_up(texts, marks:sub(at + 8, at + 15), 16) then return false end
   end
@@ -249,17 +253,13 @@ function operations.forget(cursor, words, hashes)
   return {next_cursor, changed}
 end
 
-local function look_up_all(ledger, tags, size)
-  local found = {}
-  for at = 1, #tags, 8 do found[#found + 1] = look_up(ledger, tags:sub(at, at + 7), size) or '' end
-  return found
-end
-
-function operations.digests(tags) return look_up_all(posts, tags, 16) end
-
 -- The newest message for each post. What an entry means is the worker's business.
 
-function operations.versions(tags) return look_up_all(versions, tags, settings.version_bytes) end
+function operations.versions(tags)
+  local found = {}
+  for at = 1, #tags, 8 do found[#found + 1] = look_up(versions, tags:sub(at, at + 7), settings.version_bytes) or '' end
+  return found
+end
 
 -- Each change is a tag, the value that it must have now (zeros for none) and its new value. All are made, or none.
 function operations.swap_versions(new_epoch, changes)

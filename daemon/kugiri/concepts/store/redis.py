@@ -1,11 +1,11 @@
 """The store that workers share."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from kugiri.concepts.store.connection import RedisConnection
-from kugiri.concepts.store.contract import BLANK, Lesson, PostMark, StoreStats
+from kugiri.concepts.store.contract import Lesson, StoreStats
 from kugiri.concepts.store.copying import claim_format, upgrade_in_place
 from kugiri.concepts.store.counts import WordCounts
 from kugiri.concepts.store.keyspace import VERSION_BYTES, Keyspace, new_epoch, packed
@@ -18,11 +18,15 @@ LOG_BYTES = 4 << 20  # a longer log of count changes is folded into the table
 _YES = ord("1")
 
 
+class OvertakenError(Exception):
+    """A lesson was refused, since one of the `required_versions` is no longer the one that is kept."""
+
+
 class RedisStore:
     def __init__(self, url: str, max_words: int) -> None:
         self.connection = RedisConnection(url)
         self.counts = WordCounts()
-        self.on_marked: Callable[[list[PostMark]], None] = lambda _: None  # told of each lesson's posts
+        self.required_versions: Mapping[bytes, bytes] = {}  # by tag: what `versions` must give, for `learn` to learn
         self._base, self._max_words = Keyspace(self.connection), max_words
         self._is_open = False
         self._counts_place: tuple[bytes, int] = b"", -1  # the base that `counts` is a copy of, and how far in its log
@@ -43,13 +47,15 @@ class RedisStore:
     def learn(self, lesson: Lesson) -> list[bytes] | None:
         marks = b"".join(post.tag + post.digest + bytes([post.teaches]) for post in lesson.posts)
         lists = packed([lesson.words, list(map(len, lesson.contexts)), lesson.uses])
-        parts = marks, lists, b"".join(lesson.contexts), lesson.count_changes
+        required = b"".join(tag + version for tag, version in self.required_versions.items())
+        parts = required, marks, lists, b"".join(lesson.contexts), lesson.count_changes
         if not (answer := self._run("learn", *self._counts_place, new_epoch(), self._max_words, *parts)):
             return None
+        if answer == b"overtaken":
+            raise OvertakenError
         found: list[bytes] = answer[0]
         table, changes, position, log_bytes = answer[1]
         self._update_counts(table, changes, position)
-        self.on_marked(lesson.posts)
         if log_bytes > LOG_BYTES:
             self._run("fold_counts", *self._counts_place, self.counts.to_bytes())
         if self._written_epoch != self._base.epoch:
@@ -68,10 +74,6 @@ class RedisStore:
             cursor, count = self._run("forget", cursor or 0, packed(words), hashes)
             changed += count
         return changed
-
-    def digests(self, tags: Sequence[bytes]) -> list[bytes]:
-        """The text that each post was last learned with, by any client."""
-        return [digest or BLANK for digest in self._run("digests", b"".join(tags))]
 
     def versions(self, tags: Sequence[bytes]) -> list[bytes]:
         """What `swap_versions` last kept under each tag; empty if nothing."""
