@@ -33,7 +33,9 @@ class RedisServer(Server):
 
     def __init__(self, processes: Processes, *settings: str, durable: bool = False):
         self._processes, self.port = processes, free_port()
-        self._settings = [*settings, *(["--appendonly", "yes", "--appenddirname", uuid.uuid4().hex] * durable)]
+        # With the default, everysec, Redis confirms writes that it holds back while the disk is busy.
+        log = ["--appendonly", "yes", "--appendfsync", "no", "--appenddirname", uuid.uuid4().hex]
+        self._settings = [*settings, *(log * durable)]
         self.url = f"redis://{LOOPBACK}:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
         self.start()

@@ -1,0 +1,1 @@
+"""The long run: a million posts through real workers, among faults."""
