@@ -75,7 +75,7 @@ def test_a_replay_teaches_nothing_however_old_the_posts_are(redis_url, monkeypat
     assert open_store(redis_url, 1).stats().posts == 2
 
 
-def test_a_ledger_forgets_only_the_oldest_entries_of_a_full_bucket(redis_url):
+def test_a_map_forgets_only_the_oldest_entries_of_a_full_bucket(redis_url):
     store, digests = open_store(redis_url, 1), [b"ab" + number.to_bytes(6) for number in range(BUCKET_ENTRIES + 2)]
     store.learn(Lesson([PostMark(digest, digest, True) for digest in digests]))
     assert store.recognises(digests) == [False] * 2 + [True] * BUCKET_ENTRIES

@@ -12,13 +12,13 @@ from kugiri.concepts.store import format_1
 from kugiri.concepts.store.connection import RedisConnection
 from kugiri.concepts.store.copying import BASE_FORMAT, dump, restore, stored_format
 from kugiri.concepts.store.counts import TABLE_BYTES
-from kugiri.concepts.store.keyspace import LEDGERS, Keyspace
-from kugiri.concepts.store.lines import Counts, End, Header, Ledger, Line, Word, inflated
+from kugiri.concepts.store.keyspace import MAP_ENTRY_BYTES, Keyspace
+from kugiri.concepts.store.lines import Counts, End, Header, Line, MapPart, Word, inflated
 from kugiri.concepts.store.records import is_well_formed
 from kugiri.errors import FormatError, KugiriError
 from kugiri.posts.reading.lines import read_lines
 
-_LINES = {1: format_1.LINES, 2: Header | Word | Ledger | Counts | End}
+_LINES = {1: format_1.LINES, 2: Header | Word | MapPart | Counts | End}
 
 
 def export_base(url: str, out: IO[bytes]) -> int:
@@ -83,8 +83,8 @@ def _exists(base: Keyspace, format: int) -> bool:
 def _checked(line: Line) -> Line:
     if isinstance(line, Word) and not (is_well_formed(line.record) and math.isfinite(line.worth)):
         raise ValueError("a word's record cannot be read")
-    if isinstance(line, Ledger) and (line.name not in LEDGERS or len(line.entries) % LEDGERS[line.name]):
-        raise ValueError("a ledger has the wrong name or size")
+    if isinstance(line, MapPart) and (not (size := MAP_ENTRY_BYTES.get(line.name)) or len(line.entries) % size):
+        raise ValueError("a map has the wrong name or size")
     if isinstance(line, Counts) and len(inflated(line.zlib, TABLE_BYTES)) != TABLE_BYTES:
         raise ValueError("a table has the wrong size")
     return line

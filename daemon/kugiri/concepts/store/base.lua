@@ -11,7 +11,7 @@ local operations = {}
 local format, epoch, shape = unpack(call('HMGET', meta, 'format', 'epoch', 'shape'))
 if format and format ~= settings.format then return {format, '', 0} end
 
--- Ledgers: hashes of 65,536 buckets, each a string of entries of one size that start with an 8-byte tag.
+-- Maps: hashes of 65,536 buckets, each a string of entries of one size that start with an 8-byte tag.
 -- That takes a quarter of the memory of a field for each post. A bucket drops its oldest entry when it is full.
 
 local function aligned(data, part, size, offset)
@@ -20,18 +20,18 @@ local function aligned(data, part, size, offset)
   return at
 end
 
-local function look_up(ledger, tag, size)
-  local bucket = call('HGET', ledger, tag:sub(1, 2)) or ''
+local function look_up(map, tag, size)
+  local bucket = call('HGET', map, tag:sub(1, 2)) or ''
   local at = aligned(bucket, tag, size, 0)
   return at and bucket:sub(at + 8, at + size - 1), bucket, at
 end
 
 -- With no value, the entry is removed.
-local function enter(ledger, tag, size, value)
-  local _, bucket, at = look_up(ledger, tag, size)
+local function enter(map, tag, size, value)
+  local _, bucket, at = look_up(map, tag, size)
   if at then bucket = bucket:sub(1, at - 1) .. bucket:sub(at + size) end
   if value then bucket = (bucket .. tag .. value):sub(-settings.bucket_entries * size) end
-  if bucket == '' then call('HDEL', ledger, tag:sub(1, 2)) else call('HSET', ledger, tag:sub(1, 2), bucket) end
+  if bucket == '' then call('HDEL', map, tag:sub(1, 2)) else call('HSET', map, tag:sub(1, 2), bucket) end
 end
 
 -- Records. `taught` holds a post's tag and a word for as long as the word's record has a context of that post.
@@ -300,7 +300,7 @@ function operations.stage_header(new_epoch, learned, clock)
   return give_up_in_time()
 end
 
--- Gives 0 if Redis has evicted a part of what was staged before. `kind` is `words`, `counts` or a ledger's number.
+-- Gives 0 if Redis has evicted a part of what was staged before. `kind` is `words`, `counts` or a map's number.
 function operations.stage(kind, ...)
   if not epoch or not is_whole() then return 0 end
   local given = {...}
@@ -313,8 +313,8 @@ function operations.stage(kind, ...)
   elseif kind == 'counts' then
     call('SET', counts, given[1])
   else
-    local ledger, size, entries = KEYS[tonumber(kind)], tonumber(given[1]), given[2]
-    for at = 1, #entries, size do enter(ledger, entries:sub(at, at + 7), size, entries:sub(at + 8, at + size - 1)) end
+    local map, size, entries = KEYS[tonumber(kind)], tonumber(given[1]), given[2]
+    for at = 1, #entries, size do enter(map, entries:sub(at, at + 7), size, entries:sub(at + 8, at + size - 1)) end
   end
   return give_up_in_time()
 end

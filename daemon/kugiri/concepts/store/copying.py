@@ -10,8 +10,8 @@ from typing import Any
 from kugiri.concepts.store import format_1
 from kugiri.concepts.store.connection import RedisConnection
 from kugiri.concepts.store.counts import TABLE_BYTES, WordCounts
-from kugiri.concepts.store.keyspace import FORMAT, LEDGERS, TYPES, Keyspace, new_epoch
-from kugiri.concepts.store.lines import Counts, Header, Ledger, Line, Word, inflated
+from kugiri.concepts.store.keyspace import FORMAT, MAP_ENTRY_BYTES, TYPES, Keyspace, new_epoch
+from kugiri.concepts.store.lines import Counts, Header, Line, MapPart, Word, inflated
 from kugiri.errors import FormatError, StoreUnavailableError
 from kugiri.formats import Format
 
@@ -64,7 +64,7 @@ def restore(base: Keyspace, lines: Iterable[Line]) -> None:
 
     def with_live_versions() -> Iterator[Line]:
         yield from lines
-        yield from (Ledger("versions", entries) for entries in base.ledger_entries("versions"))
+        yield from (MapPart("versions", entries) for entries in base.map_entries("versions"))
 
     _replace(base, with_live_versions())
     with base.connection.client() as client:
@@ -77,8 +77,8 @@ def _dump(base: Keyspace) -> Iterator[Line]:
     _, posts, clock, _ = base.run("summary")
     epoch = base.epoch
     yield Header(FORMAT, posts, float(clock))
-    for name in LEDGERS:  # first, so that every post that is marked as learned has its contexts in the file
-        yield from (Ledger(name, entries) for entries in base.ledger_entries(name))
+    for name in MAP_ENTRY_BYTES:  # first, so that every post that is marked as learned has its contexts in the file
+        yield from (MapPart(name, entries) for entries in base.map_entries(name))
     cursor = None
     seen: set[bytes] = set()
     while cursor != b"0":
@@ -120,7 +120,7 @@ def _staging_calls(lines: Iterable[Line], epoch: str) -> Iterator[tuple[Any, ...
                 case Word():
                     words = [line, *(word for word in islice(run, _WORDS_AT_ONCE) if isinstance(word, Word))]
                     yield "stage", "words", *(field for word in words for field in (word.word, word.worth, word.record))
-                case Ledger():
-                    yield "stage", list(TYPES).index(line.name) + 1, LEDGERS[line.name], line.entries
+                case MapPart():
+                    yield "stage", list(TYPES).index(line.name) + 1, MAP_ENTRY_BYTES[line.name], line.entries
                 case Counts():
                     yield "stage", "counts", inflated(line.zlib, TABLE_BYTES)

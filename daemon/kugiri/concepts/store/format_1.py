@@ -14,7 +14,7 @@ import numpy as np
 from kugiri.concepts.store import records
 from kugiri.concepts.store.connection import RedisConnection
 from kugiri.concepts.store.counts import COUNT_SLOTS, SENTENCE_SLOTS
-from kugiri.concepts.store.lines import Counts, End, Header, Ledger, Line, Word, inflated
+from kugiri.concepts.store.lines import Counts, End, Header, Line, MapPart, Word, inflated
 from kugiri.model.model import word_hashes
 
 PREFIX = "kugiri:"
@@ -67,7 +67,7 @@ def upgrade(lines: Iterable[Line]) -> Iterator[Line]:
             case TextWord():
                 yield Word(line.word, max(line.worth, 0), _record(line.record))
             case Marks():
-                yield Ledger("texts", b"".join(bytes.fromhex(mark)[:8] + _NO_POST for mark in line.marks))
+                yield MapPart("texts", b"".join(bytes.fromhex(mark)[:8] + _NO_POST for mark in line.marks))
             case Table(name=name):
                 if name not in tables:
                     raise ValueError("a table has the wrong name")

@@ -28,8 +28,8 @@ TYPES = {
     "count-log": "string",
 }
 VERSION_BYTES = 24
-LEDGERS = {"texts": 16, "posts": 16, "versions": records.TAG_BYTES + VERSION_BYTES}  # the bytes of an entry
-BUCKET_ENTRIES = 128  # so a ledger remembers about the last 8 million posts
+MAP_ENTRY_BYTES = {"texts": 16, "posts": 16, "versions": records.TAG_BYTES + VERSION_BYTES}
+BUCKET_ENTRIES = 128  # so a map remembers about the last 8 million posts
 STAGING_SECONDS = 3600  # what a killed import leaves behind expires after this
 
 _SETTINGS = {
@@ -39,7 +39,7 @@ _SETTINGS = {
     "contexts_a_source": records.CONTEXTS_A_SOURCE,
     "probation": contract.PROBATION,
     "established_share": contract.ESTABLISHED_SHARE,
-    "version_bytes": LEDGERS["versions"],
+    "version_bytes": MAP_ENTRY_BYTES["versions"],
     "bucket_entries": BUCKET_ENTRIES,
     "staging_seconds": STAGING_SECONDS,
 }
@@ -88,7 +88,7 @@ class Keyspace:
                     what = f"the concept base in {self.connection.name}"
                     raise FormatError(f"{what} is damaged: {key} is not a {TYPES[name]}")
 
-    def ledger_entries(self, name: str) -> Iterator[bytes]:
+    def map_entries(self, name: str) -> Iterator[bytes]:
         """A few thousand at a time, joined. An entry may come twice."""
         cursor = None
         while cursor != 0:

@@ -20,7 +20,7 @@ class Word(Line):
     record: bytes
 
 
-class Ledger(Line):
+class MapPart(Line, tag="ledger"):
     name: str
     entries: bytes
 
