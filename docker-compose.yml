@@ -96,8 +96,9 @@ services:
     environment:
       <<: *settings
       KUGIRI_TOKEN_FILE: /var/lib/kugiri/token
+      KUGIRI_HISTORY: /var/lib/kugiri-history/history.sqlite3
     ports: ["127.0.0.1:6067:6067"]
-    volumes: ["token:/var/lib/kugiri:ro"]
+    volumes: ["token:/var/lib/kugiri:ro", "history:/var/lib/kugiri-history"]
     depends_on:
       token: {condition: service_completed_successfully}
     healthcheck:
@@ -157,6 +158,7 @@ volumes:
   kafka:
   redis:
   token:
+  history:
   poller:
   prometheus:
   grafana:

@@ -10,8 +10,9 @@ COPY daemon daemon
 RUN pip --python /opt/kugiri install --no-deps .
 
 FROM python:3.11.14-slim-bookworm
+# A new Docker volume takes the owner of the folder that it is mounted on.
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/kugiri kugiri \
-    && install -d -o kugiri -g kugiri /var/lib/kugiri
+    && install -d -o kugiri -g kugiri /var/lib/kugiri /var/lib/kugiri-history
 COPY --from=build /opt/kugiri /opt/kugiri
 ENV PATH=/opt/kugiri/bin:$PATH
 USER 10001:10001

@@ -4,6 +4,7 @@ metadata:
   name: kugiri-dashboard
 spec:
   replicas: 1
+  strategy: {type: Recreate} # the history's volume is for one pod at a time
   selector:
     matchLabels: &labels
       app.kubernetes.io/name: kugiri
@@ -19,6 +20,7 @@ spec:
         runAsNonRoot: true
         runAsUser: 10001
         runAsGroup: 10001
+        fsGroup: 10001 # so that it may write to that volume
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: dashboard
@@ -27,6 +29,7 @@ spec:
           envFrom:
             - configMapRef: {name: kugiri}
           env:
+            - {name: KUGIRI_HISTORY, value: /var/lib/kugiri-history/history.sqlite3}
             - name: KUGIRI_REDIS
               valueFrom:
                 secretKeyRef: {name: kugiri, key: redis-url}
@@ -57,9 +60,21 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            - {name: history, mountPath: /var/lib/kugiri-history}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+        - name: history
+          persistentVolumeClaim: {claimName: kugiri-history}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: kugiri-history
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 10Gi} # docs/history.md gives the size of a history
 ---
 apiVersion: v1
 kind: Service

@@ -81,6 +81,20 @@ def test_the_poller_is_scraped_and_its_state_is_on_its_volume(parse):
     assert poller["volumes"] == [f"poller:{settings['state'].parent}"]
 
 
+def test_the_dashboards_history_is_on_a_volume_that_it_may_write(parse):
+    service = SERVICES["dashboard"]
+    folder = Path(parse(["dashboard"], {"KUGIRI_HISTORY": service["environment"]["KUGIRI_HISTORY"]})["history"]).parent
+    assert f"history:{folder}" in service["volumes"] and "history" in COMPOSE["volumes"]
+    assert str(folder) in re.findall(r"install -d -o kugiri (.+)", DOCKERFILE)[0].split()
+
+    (pod,) = [pod for pod in PODS if pod["containers"][0]["args"] == ["dashboard"]]
+    (container,), (claim,) = pod["containers"], [each for each in MANIFESTS if each["kind"] == "PersistentVolumeClaim"]
+    (path,) = [each["value"] for each in container["env"] if each["name"] == "KUGIRI_HISTORY"]
+    assert {"name": "history", "mountPath": str(Path(path).parent)} in container["volumeMounts"]
+    assert {"name": "history", "persistentVolumeClaim": {"claimName": claim["metadata"]["name"]}} in pod["volumes"]
+    assert pod["securityContext"]["fsGroup"] == pod["securityContext"]["runAsGroup"]
+
+
 def test_compose_pins_its_images_and_stays_on_loopback():
     for service in SERVICES.values():
         assert "build" in service or re.search(r":v?\d+\.\d+\.\d+", service["image"])
