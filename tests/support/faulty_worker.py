@@ -41,10 +41,10 @@ def faulty_prepare(pipeline, posts, *arguments, **keywords):
 async def faulty_send(sender, messages):
     if fault == "die-before-sending":
         die()
-    if fault == "freeze-before-sending" and is_first_time():
+    if fault in ("freeze-before-sending", "freeze-send-and-die") and is_first_time():
         os.kill(os.getpid(), signal.SIGSTOP)
     refused = await send(sender, messages)
-    if fault == "die-before-commit":
+    if fault in ("die-before-commit", "freeze-send-and-die"):
         die()
     return refused
 

@@ -52,6 +52,22 @@ def test_a_worker_that_wakes_with_old_events_in_hand_undoes_no_edit_or_deletion(
     assert open_store(rig.redis_url, 1).holds([NEW_WORD]) == [False]
 
 
+def test_a_worker_that_wakes_sends_and_is_killed_undoes_no_edit_or_deletion(rig):
+    rig.send([{"id": name, "text": f"{name}。{TEACHING}", "meta": "old"} for name in ("edited", "deleted")])
+    sleeper = psutil.Process(rig.start_worker(fault="freeze-send-and-die").process.pid)
+    wait_until(lambda: sleeper.status() == psutil.STATUS_STOPPED)
+    rig.send([{"id": "edited", "text": "書き直した。", "meta": "new"}])
+    rig.send_raw([(b"deleted", None)])
+    rig.start_worker()
+    wait_until(lambda: rig.committed() == 4 and latest(rig) == {"edited": "new", "deleted": None})
+    old_before = sum(event["meta"] == "old" for event in rig.events)
+
+    sleeper.resume()
+    wait_until(lambda: sum(event["meta"] == "old" for event in rig.events) > old_before)
+    assert rig.workers[0].process.wait(90) == -9
+    wait_until(lambda: latest(rig) == {"edited": "new", "deleted": None}, seconds=240)
+
+
 @pytest.mark.parametrize("newer", [None, "new"])
 def test_a_resent_dead_letter_counts_as_of_when_it_first_came(rig, newer):
     letters = [(key, json.dumps({"body": "古い版。", "meta": "old"}).encode()) for key in (b"changed", b"unchanged")]

@@ -3,8 +3,10 @@
 import json
 import socket
 import subprocess
+from random import Random
 
 import psutil
+from aiokafka import AIOKafkaProducer
 
 from kugiri.demo.embedded.processes import LOOPBACK
 from kugiri.posts.limits import MAX_POST_CHARS
@@ -55,13 +57,8 @@ def test_each_kind_of_message_gets_its_answer_in_order(rig):
     assert worker.metric("kugiri_tombstones_total") == 1
     assert worker.metric("kugiri_dead_letters_total", reason="missing_text") == 1
     assert worker.metric("kugiri_batches_total", reason="wait") >= 1
-    assert [worker.get(path)[0] for path in ("/healthz", "/readyz", "/", "/router", "/table")] == [
-        200,
-        200,
-        404,
-        404,
-        404,
-    ]
+    statuses = [worker.get(path)[0] for path in ("/healthz", "/readyz", "/", "/router", "/table")]
+    assert statuses == [200, 200, 404, 404, 404]
     listening = [c.laddr.ip for c in psutil.Process(worker.process.pid).net_connections() if c.status == "LISTEN"]
     assert listening == [LOOPBACK]
 
@@ -73,7 +70,7 @@ def test_each_kind_of_message_gets_its_answer_in_order(rig):
 
 def test_compressed_messages_and_the_largest_post(rig):
     async def send_compressed(post):
-        async with rig.kafka.producer(compression_type=post["id"]) as producer:
+        async with rig.kafka.started(AIOKafkaProducer, compression_type=post["id"]) as producer:
             await producer.send_and_wait(rig.input, encoded(**post))
 
     text = "".join(post["text"] for post in make_posts(12_000))
@@ -90,6 +87,14 @@ def test_compressed_messages_and_the_largest_post(rig):
     rig.wait_for_events([largest, *compressed])
     assert [(letter["key"], letter["kugiri_reason"]) for letter in rig.wait_for_dead(1)] == [(b"larger", b"too_large")]
     assert worker.get("/healthz")[0] == 200
+
+
+def test_the_largest_post_of_random_kanji_stays_well_within_a_workers_gigabyte(rig):
+    kanji = Random(0).choices([chr(code) for code in range(0x4E00, 0x9FA0)], k=MAX_POST_CHARS)
+    worker, posts = rig.start_worker(), [{"id": "junk", "text": "".join(kanji)}]
+    rig.send(posts)
+    rig.wait_for_events(posts)
+    assert worker.peak_memory() < 800_000_000
 
 
 def test_sigterm_flushes_and_the_next_worker_knows_the_words(rig):

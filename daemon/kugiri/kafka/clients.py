@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer
 from aiokafka.conn import AIOKafkaConnection, create_conn
 from aiokafka.errors import AuthenticationFailedError, KafkaConnectionError, KafkaError
 
@@ -105,10 +105,6 @@ class Kafka:
                 return await self._sign_in(other, CONNECT_SECONDS)
         with self.explaining("cannot connect"):
             return await self._sign_in(last, REQUEST_SECONDS if address else CONNECT_SECONDS)
-
-    def producer(self, **settings: Any) -> contextlib.AbstractAsyncContextManager[AIOKafkaProducer]:
-        """`async with` gives a started producer whose messages are confirmed by every in-sync replica."""
-        return self.started(AIOKafkaProducer, acks="all", **settings)
 
     def consumer(self, *topics: str, **settings: Any) -> contextlib.AbstractAsyncContextManager[AIOKafkaConsumer]:
         """`async with` gives a started consumer, by default in no group and at the oldest message."""
