@@ -56,7 +56,6 @@ def test_each_kind_of_message_gets_its_answer_in_order(rig):
     assert worker.metric("kugiri_posts_total") == worker.metric("kugiri_delay_seconds_count") == 3
     assert worker.metric("kugiri_tombstones_total") == 1
     assert worker.metric("kugiri_dead_letters_total", reason="missing_text") == 1
-    assert worker.metric("kugiri_batches_total", reason="wait") >= 1
     statuses = [worker.get(path)[0] for path in ("/healthz", "/readyz", "/", "/router", "/table")]
     assert statuses == [200, 200, 404, 404, 404]
     listening = [c.laddr.ip for c in psutil.Process(worker.process.pid).net_connections() if c.status == "LISTEN"]
@@ -114,6 +113,7 @@ def test_sigterm_flushes_and_the_next_worker_knows_the_words(rig):
     assert NEW_WORD not in rig.wait_for_events([later])[0]["new_words"]
     assert len(rig.records) == len(posts) + 1  # a clean stop leaves no duplicate
     wait_until(lambda: successor.metric("kugiri_store_words") >= 1)
+    assert successor.metric("kugiri_batches_total", reason="wait") == 1
 
 
 def test_a_batch_closes_at_its_unknown_words_without_a_timer(rig):
