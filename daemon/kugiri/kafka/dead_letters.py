@@ -115,7 +115,7 @@ class DeadLetters:
             yield records
 
     async def _next_records(self, consumer: AIOKafkaConsumer, ends: dict[TopicPartition, int]) -> list[ConsumerRecord]:
-        """None at the ends. The last offsets before those may hold no record, on a compacted topic."""
+        """Empty at the ends. The last offsets before those may hold no record, on a compacted topic."""
         while unread := [partition for partition, end in ends.items() if await consumer.position(partition) < end]:
             batches = await consumer.getmany(*unread, timeout_ms=100, max_records=50)
             if records := [record for p, batch in batches.items() for record in batch if record.offset < ends[p]]:

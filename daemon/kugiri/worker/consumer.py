@@ -1,6 +1,6 @@
 """Faust's consumer, made to hand out each assignment whole.
 
-This is the only file that touches the insides of Faust and aiokafka, whose versions pyproject.toml pins.
+It touches the insides of Faust and aiokafka, whose versions pyproject.toml pins. Only kafka/closing.py does so too.
 The aiokafka client lives in a thread of its own, so heartbeats go on while the worker is busy.
 """
 

@@ -16,7 +16,7 @@ SEGMENTS = Counter("kugiri_segments_total", "Segments in those events.")
 TOMBSTONES = Counter("kugiri_tombstones_total", "Tombstones passed on.")
 DEAD_LETTERS = Counter("kugiri_dead_letters_total", "Messages sent to the dead-letter topic.", ["reason"])
 SUPERSEDED = Counter("kugiri_superseded_total", "Messages left unanswered, since their post has a newer one.")
-REPEATS = Counter("kugiri_repeats_total", "Answers sent again, after an older message that might have undone them.")
+REPEATS = Counter("kugiri_repeats_total", "Answers sent again, after an older one that might have undone them.")
 
 # What never came in.
 EXPIRED = Counter("kugiri_expired_messages_total", "Offsets that Kafka removed before the group had read them.")
@@ -37,7 +37,7 @@ READY = Gauge("kugiri_ready", "1 while /readyz passes.")
 HEALTHY = Gauge("kugiri_healthy", "1 while /healthz passes.")
 WAITING = Gauge("kugiri_waiting", "1 while the worker waits for `broker`, `delivery`, `group` or `redis`.", ["cause"])
 
-# Batches. One closes for `words` (--batch-words), `size`, `wait` (--max-wait) or `flush` (stop, rebalance, failure).
+# Batches. One closes for `words` (--batch-words), `size`, `wait` (--max-wait) or `flush` (anything else).
 BATCHES = Counter("kugiri_batches_total", "Batches closed.", ["reason"])
 BATCH_SENTENCES = Histogram(
     "kugiri_batch_sentences", "Sentences in a batch.", buckets=(10, 30, 100, 300, 1000, 3000, 10_000)
