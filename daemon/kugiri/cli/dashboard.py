@@ -42,7 +42,7 @@ settings_options = bundle(
 )
 
 
-@click.command()
+@click.command(short_help="Serve a page of the events, and POST /segment.")
 @kafka_options
 @settings_options
 @segmenting_options(redis=LOCAL_REDIS)

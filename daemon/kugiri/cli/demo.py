@@ -34,7 +34,7 @@ from kugiri.worker.settings import Settings
 DASHBOARD_PORT = 6067
 
 
-@click.command()
+@click.command(short_help="Run the whole system on sample posts.")
 @click.argument("sources", nargs=-1, metavar="[FILE_OR_FEED_URL]...")
 @option("--once", is_flag=True, help="Exit when every post has its event.")
 @option("--json", "as_json", is_flag=True, help="Print one event a line, and the rest on standard error.")

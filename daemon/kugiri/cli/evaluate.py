@@ -17,7 +17,7 @@ from kugiri.posts.reading import Problem, Record
 from kugiri.terminal import one_line
 
 
-@click.command()
+@click.command(short_help="Score a method on posts whose boundaries are known.")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @option("--json", "as_json", is_flag=True, help="Print one object a file. Its figures are in percent.")
 @option("--count-given", is_flag=True, help="Tell the method each post's true number of segments.")

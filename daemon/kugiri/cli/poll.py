@@ -27,7 +27,7 @@ def _seconds_option(flag: str, default: float, help: str) -> Decorator:
     return option(flag, type=float, default=default, metavar="SECONDS", callback=check, help=help)
 
 
-@click.command()
+@click.command(short_help="Follow feeds, and put their entries on the input topic.")
 @click.argument("sources", metavar="URL_OR_OPML...", nargs=-1, required=True, envvar="KUGIRI_FEEDS")
 @bundle(
     "settings",

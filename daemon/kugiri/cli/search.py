@@ -13,7 +13,7 @@ from kugiri.options import Options
 from kugiri.posts.post import PostFormat
 
 
-@click.command()
+@click.command(short_help="Find the passages that are about a query.")
 @click.argument("query", type=utf_8)
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @history_option

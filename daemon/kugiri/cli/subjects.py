@@ -12,7 +12,7 @@ from kugiri.options import Options
 from kugiri.posts.post import PostFormat
 
 
-@click.command()
+@click.command(short_help="List the stories that several posts share.")
 @click.argument("files", nargs=-1, metavar="[FILE]...")
 @history_option
 @click.option("--limit", type=POSITIVE, help="The most subjects to print.")

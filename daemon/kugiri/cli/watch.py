@@ -18,7 +18,7 @@ from kugiri.watch.destinations import Deliver, MatchTopic, Webhook
 from kugiri.watch.watcher import Match, Watcher
 
 
-@click.command()
+@click.command(short_help="Report each new passage that is about a query.")
 @click.argument("queries", type=utf_8, nargs=-1, required=True, metavar="QUERY...")
 @secret_option("--webhook", metavar="URL", help="POST each match here. A Slack webhook works as it is.")
 @option("--match-topic", metavar="TOPIC", help="Write each match to this topic.")
