@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from kugiri import KugiriError, Segmenter
-from kugiri.japanese import morphemes
+from kugiri.japanese import morphemes, phrases
 from kugiri.japanese.analysis import analyse
+from kugiri.japanese.cleaning import code_points
 from kugiri.japanese.sudachi import open_dictionary
 from kugiri.japanese.words import Kind, kind_of
 from tests.support.topics import BASEBALL, CURRY, ELECTION
@@ -90,3 +91,10 @@ def test_the_users_names_are_single_words_and_keywords(tmp_path):
 def test_a_bad_list_is_named(given, cause):
     with pytest.raises(KugiriError, match=f"names.*{cause}"):
         Segmenter(names=given)
+
+
+def test_phrases_do_not_depend_on_how_many_gaps_are_judged_at_once(monkeypatch):
+    points = code_points(phrases.MARGIN + "".join(CURRY + MIXED) + phrases.MARGIN)
+    whole = phrases.phrase_starts(points).tolist()
+    monkeypatch.setattr(phrases, "_GAPS_AT_ONCE", 7)
+    assert phrases.phrase_starts(points).tolist() == whole

@@ -16,7 +16,7 @@ MASK = "\ufffc"  # stands for noise, character for character; Sudachi makes no w
 _INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0e\ufe0f\ufeff"
 _OTHER_BREAKS = r"\r\x0b\x0c\x85\u2028\u2029"
 _IRREGULAR = re.compile(f"[{_INVISIBLE}{_OTHER_BREAKS}]")
-_UNSEEN = re.compile(rf"[{_INVISIBLE}]+|\r(?=\n)")
+_UNSEEN = re.compile(rf"[{_INVISIBLE}\r](?<!\r(?!\n))[{_INVISIBLE}]*")  # a \r only where \n follows
 _BREAK = re.compile(f"[{_OTHER_BREAKS}]")
 
 _URL_TAIL = r"[!#-'*-;=?-Z_a-z~]*[#-&*+\-/-9=@-Z_a-z~]"
@@ -25,6 +25,9 @@ _ADDRESS = re.compile(
     rf"h?ttps?://{_URL_TAIL}|www\.{_URL_TAIL}|(?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+\.[\w.-]*\w", re.ASCII
 )
 _URL = re.compile(rf"https?://{_URL_TAIL}")
+_OTHER_ADDRESS_SIGNS = [
+    re.compile(sign) for sign in (r"@[\w-]+\.", "ttp(?<!http)", r"www\.(?<!ttp://www\.)(?<!ttps://www\.)")
+]
 _ASIDE = re.compile(
     rf"[(（](?:{_MOOD}(?=[)）])|(?=[^()（）\n]{{0,12}}[ωДд∀▽´｀`ﾟ゜＾^≧・])[^()（）\n一-鿿ぁ-ゖァ-ヺｦ-ﾝ]{{0,12}}"
     r"[艸皿人益口へノﾉっつ][^()（）\n一-鿿ぁ-ゖァ-ヺｦ-ﾝ]{0,12}(?=[)）]))"
@@ -59,7 +62,7 @@ def clean(text: str) -> Cleaned:
     cleaned = _without(cleaned, _wraps(cleaned.text))
     text = cleaned.text
     # The full pattern has no fixed first character, which makes it slow to search for.
-    addresses = _ADDRESS if "@" in text or "www." in text or text.count("ttp") > text.count("http") else _URL
+    addresses = _ADDRESS if any(sign.search(text) for sign in _OTHER_ADDRESS_SIGNS) else _URL
     text = addresses.sub(lambda match: MASK * len(match[0]), text)
     text = _ASIDE.sub(lambda match: match[0][0] + "^" * (len(match[0]) - 1), text)
     if "笑" in text or "泣" in text:

@@ -26,6 +26,7 @@ _SCRIPTS = (
     ("ぁ", "ゞ", 4), ("ァ", "ヺ", 5), ("ー", "ヾ", 5), ("ｦ", "ﾟ", 5), ("々", "〇", 6), ("㐀", "鿿", 6), ("豈", "﫿", 6),
     (" ", " ", 7), ("\n", "\n", 8), ("\u0300", "\u036f", 9), ("\u3099", "\u309a", 9), ("가", "힣", 3),
 )  # fmt: skip
+_GAPS_AT_ONCE = 30_000  # whose arrays stay in the processor's cache
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -58,16 +59,23 @@ def slots(points: Points) -> list[Points]:
 
 def phrase_starts(points: Points) -> Flags:
     """True at the first character of each phrase. The text starts and ends with MARGIN."""
+    starts: Flags = points == ord("\n")
+    starts[1:] |= starts[:-1]
+    gaps = starts[REACH:-2]
+    for at in range(0, len(gaps), _GAPS_AT_ONCE):
+        gaps[at : at + _GAPS_AT_ONCE] |= _votes(points[at : at + _GAPS_AT_ONCE + REACH + 2]) > 0
+    return starts
+
+
+def _votes(points: Points) -> NDArray[np.int16]:
+    """For the gap before each character but the first REACH and the last two."""
     first, *others = (_weights().take(rows, axis=0) for rows in slots(points))
     for votes in others:
         first += votes
-    total = first[REACH:, 0].astype(np.int16)
+    total: NDArray[np.int16] = first[REACH:, 0].astype(np.int16)
     for column in range(1, REACH + 1):
         total += first[REACH - column : -column, column]
-    starts: Flags = points == ord("\n")
-    starts[1:] |= starts[:-1]
-    starts[REACH:-2] |= total > 0
-    return starts
+    return total
 
 
 class NameGuard:
