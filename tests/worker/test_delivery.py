@@ -95,9 +95,9 @@ def clock(monkeypatch):
 def new_worker(topics, redis_url):
     """A worker is a function that delivers one assignment's fetches."""
 
-    def new_worker(max_wait=0):
+    def new_worker(max_wait=0, **options):
         settings = Settings(max_wait=max_wait)
-        bench = Workbench(Kafka(), Options(redis=redis_url), DEFAULT_FORMAT, settings, Health(1000))
+        bench = Workbench(Kafka(), Options(redis=redis_url, **options), DEFAULT_FORMAT, settings, Health(1000))
         bench.outbox = Outbox(topics, settings)
 
         async def deliver(*fetches):
@@ -267,6 +267,26 @@ def test_a_late_lesson_leaves_nothing_wherever_its_worker_is_cut_off(topics, new
         if late.store.holds([word]) == [True]:
             left[calls] = word
     assert (left, late.store.stats().posts) == ({}, 0)
+
+
+def test_a_worker_that_wakes_with_a_post_and_its_edit_in_hand_does_not_learn_the_post(topics, new_worker, monkeypatch):
+    """The post's new word closes a batch, and the edit, which has none, could wait for the next."""
+    late, successor = new_worker(max_wait=1000, batch_words=1), new_worker()
+    messages, learn = [topics.post(0, "a", WORDS[0]), topics.post(0, "a", "野菜")], late.store.learn
+
+    def freeze_and_learn(lesson):
+        monkeypatch.setattr(late.store, "learn", learn)
+        asyncio.run(successor(messages))
+        return learn(lesson)
+
+    async def die():
+        raise KilledError
+
+    monkeypatch.setattr(late.store, "learn", freeze_and_learn)
+    monkeypatch.setattr(Fetches, "commit", lambda fetches, _: die() if fetches is late.assignment else asyncio.sleep(0))
+    with pytest.raises(KilledError):
+        asyncio.run(late(messages))
+    assert late.store.holds(WORDS[:1]) == [False]
 
 
 def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, new_worker):
