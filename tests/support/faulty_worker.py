@@ -10,9 +10,10 @@ from aiokafka.errors import KafkaError
 from kugiri.cli.main import main
 from kugiri.kafka.sending import Sender
 from kugiri.pipeline.pipeline import Pipeline
+from kugiri.worker.agent import App
 from kugiri.worker.assignment import Assignment
 
-prepare, send, fetch = Pipeline.prepare, Sender.send, Assignment.fetch
+prepare, send, fetch, start = Pipeline.prepare, Sender.send, Assignment.fetch, App.start
 fault = sys.argv[1]
 
 
@@ -55,6 +56,12 @@ async def faulty_fetch(assignment, seconds):
     return await fetch(assignment, seconds)
 
 
-Pipeline.prepare, Sender.send, Assignment.fetch = faulty_prepare, faulty_send, faulty_fetch
+async def faulty_start(app):
+    if fault == "freeze-before-consuming" and is_first_time():
+        os.kill(os.getpid(), signal.SIGSTOP)
+    await start(app)
+
+
+Pipeline.prepare, Sender.send, Assignment.fetch, App.start = faulty_prepare, faulty_send, faulty_fetch, faulty_start
 del sys.argv[1]
 main()

@@ -1,5 +1,7 @@
 """The delivery promise when Redis or the broker fails."""
 
+import psutil
+
 from tests.support.rig import make_posts, wait_until
 
 
@@ -64,6 +66,19 @@ def test_broker_down_at_start_and_midway(make_rig, broker_server, redis_server):
     wait_until(lambda: rig.committed() == len(early) + len(late))
     worker.wait_ready()
     assert rig.dead == []
+
+
+def test_a_broker_that_goes_just_as_the_consumer_starts_is_waited_for(make_rig, broker_server, redis_url):
+    rig, posts = make_rig(broker_server.address, redis_url), make_posts(5)
+    rig.send(posts)
+    worker = rig.start_worker(fault="freeze-before-consuming")
+    wait_until(lambda: psutil.Process(worker.process.pid).status() == psutil.STATUS_STOPPED)
+    broker_server.proxy.down()
+    psutil.Process(worker.process.pid).resume()
+    worker.wait_not_ready("Kafka at")
+    broker_server.proxy.up()
+    rig.wait_for_events(posts)
+    assert "restarting" not in worker.log and "Traceback" not in worker.log
 
 
 def test_a_broker_that_comes_back_empty_and_sigterm_with_it_frozen(make_rig, broker_server, redis_url):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import aiokafka.client
 import aiokafka.consumer.fetcher
 from aiokafka import AIOKafkaConsumer, OffsetAndMetadata, TopicPartition
+from aiokafka.errors import KafkaConnectionError
 from aiokafka.protocol.metadata import MetadataRequest
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
@@ -24,8 +25,19 @@ from kugiri.worker.settings import Settings
 
 T = TypeVar("T")
 
+RECONNECT_SECONDS = 0.5
+
 
 class Client(AIOKafkaConsumer):  # type: ignore[misc]
+    async def start(self) -> None:
+        """Waits for a broker that has just gone. The watchdog says why, and ends the wait if the broker is in reach."""
+        while True:
+            try:
+                await super().start()
+                return
+            except KafkaConnectionError:
+                await asyncio.sleep(RECONNECT_SECONDS)
+
     async def commits(self, partitions: Collection[TopicPartition]) -> dict[TopicPartition, OffsetAndMetadata]:
         """`committed` leaves out the note that goes with an offset."""
         return dict(await self._coordinator.fetch_committed_offsets(list(partitions)))
