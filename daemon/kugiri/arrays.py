@@ -81,6 +81,14 @@ def windows(rows: NDArray[Scalar], length: int, step: int = 1) -> NDArray[Scalar
     return np.ndarray(shape, rows.dtype, rows, strides=(step * rows.strides[0], *rows.strides))
 
 
+def appended(table: NDArray[Scalar], used: int, rows: NDArray[Scalar] | list[Any]) -> NDArray[Scalar]:
+    """The table with these rows after its first `used`. It doubles when it is full."""
+    if (size := used + len(rows)) > len(table):
+        table = np.concatenate([table[:used], np.empty((size, *table.shape[1:]), table.dtype)])
+    table[used:size] = rows
+    return table
+
+
 def distinct(keys: Ints) -> Ints:
     """The keys, sorted, each once. Several times faster than np.unique, which hashes first."""
     keys = keys.copy()

@@ -49,12 +49,23 @@ def test_a_posts_words_do_not_depend_on_what_was_read_before_or_beside_it(monkey
     for _ in range(2):
         together = analyse(posts, {})
         assert [columns(together.posts(at, at + 1)) for at in range(len(posts))] == alone
-    assert len(morphemes._reader(frozenset())._numbers) <= morphemes.MOST_FORMS
+    assert len(morphemes._reader(frozenset())._forms) <= morphemes.MOST_FORMS
 
 
 def test_each_call_gets_the_rows_of_its_own_vocabulary():
     for vocabulary, rows in [({"猫": 3}, [3, -1]), ({"犬": 5}, [-1, 5]), ({}, [-1, -1]), ({"猫": 0, "犬": 1}, [0, 1])]:
         assert analyse([post("猫と犬。")], vocabulary).rows.tolist() == rows
+
+
+def test_an_interrupted_call_leaves_later_ones_right(monkeypatch):
+    def interrupt(form):
+        raise KeyboardInterrupt
+
+    morphemes.forget_phrases()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("kugiri.japanese.forms.is_word", interrupt)
+        words_of("猫と犬。")
+    assert words_of("猫と犬。") == ["猫", "犬"]
 
 
 def test_a_phrase_is_analysed_once():

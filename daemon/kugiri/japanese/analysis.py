@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from kugiri.arrays import Flags, Ints, among, edges, ints, owners, rolled, run_sizes
 from kugiri.japanese.cleaning import Cleaned, Points, clean, code_points
 from kugiri.japanese.compounds import compound_spans, predicate_uses
-from kugiri.japanese.morphemes import UNLISTED, morphemes
+from kugiri.japanese.forms import UNLISTED
+from kugiri.japanese.morphemes import morphemes
 from kugiri.japanese.phrases import MARGIN
 from kugiri.japanese.sentences import sentence_starts
 from kugiri.japanese.words import Kind

@@ -6,26 +6,23 @@ import threading
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import count, islice, pairwise, repeat, takewhile
-from typing import Any
+from itertools import count, pairwise, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 from sudachipy import Morpheme
 
-from kugiri.arrays import Flags, Ints, Scalar, distinct, edges, firsts, ints, run_numbers, run_sizes, spread
+from kugiri.arrays import Flags, Ints, appended, edges, firsts, ints, run_numbers, run_sizes, spread
 from kugiri.japanese.cleaning import Points, code_points
+from kugiri.japanese.forms import Forms
 from kugiri.japanese.phrases import NameGuard, phrase_starts
 from kugiri.japanese.sentences import LONGEST_SENTENCE
 from kugiri.japanese.sudachi import open_dictionary
-from kugiri.japanese.words import Kind, is_function_word, is_word, kind_of
+from kugiri.japanese.words import Kind, is_function_word, kind_of
 
 SLOTS = 1 << 20
 MOST_MORPHEMES, MOST_FORMS = 1_000_000, 150_000  # remembered; past either, all is forgotten
 
-UNLISTED = -1  # the row of a word that the vocabulary lacks
-
-_NOT_LOOKED_UP = -2
 _CHARS_A_CALL = 500  # with more, Sudachi's lattice outgrows the processor's cache
 _COUNT_BITS = 24  # where a phrase's morphemes are kept is one number: the first one's place, and then how many
 # Drawn afresh in each process, so that no text can be written to share another's key.
@@ -59,14 +56,10 @@ class _Reader(threading.local):
         self._forget()
 
     def _forget(self) -> None:
-        # A key, and where its morphemes are kept. The key's top bits give the slot, which a newer phrase may take.
+        # A key, and where its morphemes are kept. Some of the key's bits give the slot, which a newer phrase may take.
         self._phrases = np.zeros((SLOTS, 2), np.int64)
         self._morphemes, self._size = np.empty((1 << 16, 5), np.int32), 0  # begin, end, form's number, kind, noise
-        self._numbers: dict[str, int] = {}
-        self._forms = np.empty(0, object)  # by number, as are the next two
-        self._is_noise = np.empty(0, np.bool_)
-        self._rows = np.empty(0, np.int64)
-        self._vocabulary: Mapping[str, int] = {}  # that the rows are of
+        self._forms = Forms(self._names)
 
     def read(self, text: str, points: Points, breaks: Ints, vocabulary: Mapping[str, int]) -> Morphemes:
         opens = phrase_starts(points)
@@ -74,7 +67,11 @@ class _Reader(threading.local):
             opens &= ~self._guard.within_names(points)
         opens[breaks] = True
         (starts,) = opens.nonzero()
-        kept_at = self._look_up(text, points, starts)
+        try:
+            kept_at = self._look_up(text, points, starts)
+        except BaseException:  # such as Ctrl-C in a notebook, which may leave a form half entered
+            self._forget()
+            raise
 
         counts = kept_at & (1 << _COUNT_BITS) - 1
         columns, shifts = self._morphemes.take(spread(kept_at >> _COUNT_BITS, counts), axis=0).T, starts.repeat(counts)
@@ -84,11 +81,11 @@ class _Reader(threading.local):
             ends=columns[1] + shifts,
             kinds=columns[3].astype(np.int8),
             noise=columns[4].astype(np.bool_),
-            rows=self._rows_of(numbers, vocabulary),
+            rows=self._forms.rows(numbers, vocabulary),
             numbers=numbers,
-            forms=self._forms,
+            forms=self._forms.spellings,
         )
-        if self._size > MOST_MORPHEMES or len(self._numbers) > MOST_FORMS:
+        if self._size > MOST_MORPHEMES or len(self._forms) > MOST_FORMS:
             self._forget()
         return found
 
@@ -118,15 +115,15 @@ class _Reader(threading.local):
         listed = "\n".join(["", *lines, ""])
         begins, ends, parts, forms = self._tokenized(listed, line_starts)
 
-        kinds, numbers = self._kinds[parts], self._numbered(forms)
-        noise = self._is_noise[numbers] & (kinds >= Kind.NOUN)
+        kinds, numbers = self._kinds[parts], self._forms.numbers(forms)
+        noise = self._forms.is_noise[numbers] & (kinds >= Kind.NOUN)
         owners = line_starts.searchsorted(begins, side="right") - 1
         shifts, wanted = line_starts[owners], ~_function_words(listed, begins, ends)
         found = np.array((begins - shifts, ends - shifts, numbers, kinds, noise), np.int32).T.compress(wanted, axis=0)
 
         counts = np.bincount(owners[wanted], minlength=len(lines))
         kept_at = (self._size + edges(counts)[:-1]) << _COUNT_BITS | counts
-        self._morphemes, self._size = _appended(self._morphemes, self._size, found), self._size + len(found)
+        self._morphemes, self._size = appended(self._morphemes, self._size, found), self._size + len(found)
         return kept_at
 
     def _tokenized(self, listed: str, line_starts: Ints) -> tuple[Ints, Ints, Ints, list[str]]:
@@ -146,36 +143,11 @@ class _Reader(threading.local):
         offsets = ints(shifts)
         return ints(begins) + offsets, ints(ends) + offsets, ints(parts), forms
 
-    def _numbered(self, forms: list[str]) -> Ints:
-        numbers, known = self._numbers, len(self._numbers)
-        found = ints([numbers.setdefault(form, len(numbers)) for form in forms])
-        if new := list(islice(reversed(numbers), len(numbers) - known))[::-1]:
-            noise = [not is_word(form) and form not in self._names for form in new]
-            self._forms = _appended(self._forms, known, new)
-            self._is_noise = _appended(self._is_noise, known, noise)
-            self._rows = _appended(self._rows, known, [_NOT_LOOKED_UP] * len(new))
-        return found
-
-    def _rows_of(self, numbers: Ints, vocabulary: Mapping[str, int]) -> Ints:
-        if vocabulary is not self._vocabulary:
-            self._vocabulary, self._rows[:] = vocabulary, _NOT_LOOKED_UP
-        new = distinct(numbers[self._rows[numbers] == _NOT_LOOKED_UP])
-        self._rows[new] = ints(list(map(vocabulary.get, self._forms[new].tolist(), repeat(UNLISTED))))
-        return self._rows[numbers]
-
 
 def _reading_order(points: Points, starts: Ints, sizes: Ints, keys: Ints) -> Ints:
     """Brings equal phrases together, and those that start alike, for which Sudachi reads one part of its dictionary."""
     first, second = points[starts].astype(np.int64), points[starts + (sizes > 1)]
     return ((first << 21 | second) << 21 | keys >> 43 & (1 << 21) - 1).argsort()
-
-
-def _appended(table: NDArray[Scalar], used: int, rows: NDArray[Scalar] | list[Any]) -> NDArray[Scalar]:
-    """The table with these rows after its first `used`. It doubles when it is full."""
-    if (size := used + len(rows)) > len(table):
-        table = np.concatenate([table[:used], np.empty((size, *table.shape[1:]), table.dtype)])
-    table[used:size] = rows
-    return table
 
 
 def _function_words(text: str, begins: Ints, ends: Ints) -> Flags:
