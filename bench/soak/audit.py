@@ -18,6 +18,7 @@ from bench.soak.feed import DELETED, PARTITIONS, QUIET, Feed, describe
 from kugiri.concepts.store.contract import BLANK
 from kugiri.concepts.store.keyspace import PREFIX
 from kugiri.concepts.store.records import posts_in, tag_of
+from kugiri.kafka.messages import REASON
 from tests.support.rig import Rig, Worker
 
 
@@ -43,6 +44,7 @@ class Audit:
         for message in messages:
             if message.topic() == self._rig.dead_letters:
                 self._wrong["dead letters"].append(int(message.key()))
+                self.places[int(message.key())] += f" dead letter: {dict(message.headers())[REASON].decode()}"
             else:
                 self._note(message)
         if self._rig.workers[0].process.poll() is not None:

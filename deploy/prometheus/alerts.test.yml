@@ -174,5 +174,5 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, reason: crash}
             exp_annotations:
-              summary: "A post killed or hung a worker three times, and is now a dead letter."
+              summary: "A post killed or hung a worker four times, and is now a dead letter."
       - {alertname: KugiriPostCrashesWorkers, eval_time: 90m}

@@ -53,7 +53,7 @@ groups:
           or (kugiri_dead_letters_total{reason="crash"} > 0 unless kugiri_dead_letters_total offset 1h)
         labels: {severity: warning}
         annotations:
-          summary: A post killed or hung a worker three times, and is now a dead letter.
+          summary: A post killed or hung a worker four times, and is now a dead letter.
 
       # A backlog that shrinks is being dealt with.
       - alert: KugiriFallingBehind

@@ -35,7 +35,7 @@ class Topics:
     """Stands in for the broker, and for the Sender. `before_send` runs as each request sets out."""
 
     def __init__(self):
-        self.input, self.answers, self.commits = [], [], {}
+        self.input, self.answers, self.dead, self.commits = [], [], [], {}
         self.before_send, self.unanswered = None, 0
 
     def post(self, partition, key, word, timestamp=None):
@@ -49,6 +49,7 @@ class Topics:
     async def send(self, messages):
         if self.before_send:
             await self.before_send()
+        self.dead += [m.key.decode() for m in messages if m.topic == Settings.dead_letter_topic]
         self.answers += [(m.key.decode(), m.value and json.loads(m.value)["meta"]) for m in messages]
         return []
 
@@ -287,6 +288,27 @@ def test_a_worker_that_wakes_with_a_post_and_its_edit_in_hand_does_not_learn_the
     with pytest.raises(KilledError):
         asyncio.run(late(messages))
     assert late.store.holds(WORDS[:1]) == [False]
+
+
+def test_a_sound_post_is_not_blamed_for_one_mishap_that_finds_it_alone_in_hand(topics, new_worker, monkeypatch):
+    """Each mishap leaves the note that a death would. The first two narrow the suspects down to single posts."""
+    worker, messages = new_worker(), [topics.post(0, word, word) for word in WORDS]
+
+    def refuse():
+        raise StoreUnavailableError("down")
+
+    def lose_redis(_lesson):
+        patch.setattr(worker.store.connection, "client", refuse)
+        worker.assignment.ending.set()
+        refuse()
+
+    for _ in range(3):
+        with monkeypatch.context() as patch:
+            patch.setattr(worker.store, "learn", lose_redis)
+            asyncio.run(worker(messages))
+    assert topics.answers == []
+    asyncio.run(worker(messages))
+    assert (topics.dead, len(topics.answers)) == ([], len(WORDS))
 
 
 def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, new_worker):

@@ -102,12 +102,12 @@ def test_posts_that_kill_the_process_are_found_alone_and_dead_lettered(make_rig,
         (b"poison", b"crash"),
         (b"second", b"crash"),
     ]
-    assert len(rig.workers) == 3 + 2 + 1
+    assert len(rig.workers) == 4 + 3 + 1
 
 
 def test_a_worker_that_dies_on_every_post_blames_none(rig):
     rig.send(make_posts(1))
-    for _ in range(4):
+    for _ in range(5):
         assert rig.start_worker("--session-timeout", "2", fault="die-before-learning").process.wait(90) == -9
     assert (rig.committed(), rig.dead) == (0, [])
 

@@ -1,8 +1,11 @@
 """Finds the message that kills or hangs the process.
 
 Before each step a worker notes in Redis which offsets it has in hand, and afterwards it removes the note. So a note
-that the next assignment finds marks a death. Messages that were in hand at one death are taken a few at a time, those
-at two deaths alone, and one that was in hand at three is given up. So a kill -9 from outside costs little.
+that the next assignment finds marks a death. Messages that were in hand at one death are taken a few at a time, and
+those at two deaths alone. So a kill -9 from outside costs little.
+
+A freeze or an outage of Redis can leave such a note too, and whichever message is then alone in hand looks guilty.
+So a message is given up only when it has been alone at two deaths.
 """
 
 import contextlib
@@ -15,7 +18,8 @@ from kugiri.concepts.store.connection import RedisConnection
 from kugiri.worker.job import Job
 
 A_FEW = 16
-FATAL_DEATHS = 3
+ALONE_DEATHS = 2
+FATAL_DEATHS = ALONE_DEATHS + 2
 
 Span = tuple[int, int]  # the first and the last offset
 
@@ -41,7 +45,7 @@ class Suspects:
         """The jobs in order, as they may be taken together."""
         for deaths, group in groupby(jobs, self.deaths):
             run = list(group)
-            size = {0: len(run), 1: A_FEW}.get(deaths, 1)
+            size = 1 if deaths >= ALONE_DEATHS else A_FEW if deaths else len(run)
             yield from (run[at : at + size] for at in range(0, len(run), size))
 
     @contextlib.contextmanager

@@ -15,7 +15,7 @@ from kugiri.kafka.versions import Version
 from kugiri.posts.post import Post
 from kugiri.worker import metrics
 from kugiri.worker.assignment import Assignment
-from kugiri.worker.crashes import FATAL_DEATHS, Suspects
+from kugiri.worker.crashes import ALONE_DEATHS, FATAL_DEATHS, Suspects
 from kugiri.worker.job import Job
 from kugiri.worker.sends import send_of
 from kugiri.worker.workbench import GaveUpError, Workbench
@@ -88,6 +88,8 @@ class Delivery:
         if not (self._suspects and any(map(self._suspects.deaths, jobs))):
             self._advance(jobs, flush)
             return
+        if max(map(self._suspects.deaths, jobs)) >= ALONE_DEATHS:
+            self._processor.try_canary()  # so that no post is blamed for a general fault, or for a slow first call
         for piece in self._suspects.pieces(jobs):
             if self._suspects.deaths(piece[0]) >= FATAL_DEATHS:
                 self._processor.give_up(piece[0])

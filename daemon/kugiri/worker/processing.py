@@ -55,10 +55,19 @@ class Processor:
                 return self._run_together(jobs, flush)
 
     def give_up(self, job: Job) -> None:
-        """Dead-letters a message that kills the process, unless an ordinary post does that too."""
-        self._try_canary()
+        """Dead-letters a message that kills the process."""
         log.error("a message keeps killing or hanging the worker", extra=job.origin())
         job.reject(self._settings.dead_letter_topic, CRASH, "the worker died or hung each time that it processed this")
+
+    def try_canary(self) -> None:
+        """Raises EveryPostFailsError if an ordinary post fails."""
+        try:
+            Segmenter(**asdict(self._options), teach=False).segment(CANARY).to_json()
+        except NOT_THE_POSTS_FAULT:
+            raise
+        except BaseException as failure:
+            log.error("an ordinary post fails", exc_info=failure)
+            raise EveryPostFailsError(f"every post fails, with {failure!r}; they stay on the topic") from None
 
     def _read(self, jobs: Sequence[Job]) -> None:
         """Gives each job its post, or its dead letter."""
@@ -96,7 +105,7 @@ class Processor:
         except NOT_THE_POSTS_FAULT:
             raise
         except BaseException as error:
-            self._try_canary()
+            self.try_canary()
             self._reject_for(job, error)
 
     def _run(self, jobs: Sequence[Job], flush: str | None) -> None:
@@ -125,15 +134,6 @@ class Processor:
         if (size := size_of(answer)) > self._settings.max_event_bytes:
             explanation = f"its event has {size:,} bytes, more than --max-event-bytes"
             job.reject(self._settings.dead_letter_topic, EVENT_TOO_LARGE, explanation)
-
-    def _try_canary(self) -> None:
-        try:
-            Segmenter(**asdict(self._options), teach=False).segment(CANARY).to_json()
-        except NOT_THE_POSTS_FAULT:
-            raise
-        except BaseException as failure:
-            log.error("an ordinary post fails", exc_info=failure)
-            raise EveryPostFailsError(f"every post fails, with {failure!r}; they stay on the topic") from None
 
     def _reject_for(self, job: Job, error: BaseException) -> None:
         log.error("a post made the worker raise", exc_info=error, extra=job.origin())
