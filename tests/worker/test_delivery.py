@@ -214,6 +214,17 @@ def test_the_newest_answer_follows_a_request_that_arrives_after_its_own_retry(to
     assert topics.answers == [("a", WORDS[0]), ("a", None), ("a", WORDS[0]), ("a", None)]
 
 
+def test_a_retry_does_not_bring_back_a_post_whose_tombstone_may_have_arrived(topics, new_worker):
+    async def arrive_unconfirmed():
+        topics.before_send = None
+        topics.answers += [("a", WORDS[0]), ("a", None)]
+        raise BrokerError("no answer in time")
+
+    topics.before_send = arrive_unconfirmed
+    asyncio.run(new_worker()([topics.post(0, "a", WORDS[0]), topics.post(0, "a", None)]))
+    assert topics.answers == [("a", WORDS[0]), ("a", None), ("a", None)]
+
+
 def test_nothing_is_repeated_after_sends_that_went_well(topics, new_worker, clock):
     worker = new_worker()
     asyncio.run(worker([topics.post(0, "a", WORDS[0]), topics.post(0, "a", WORDS[1])], [topics.post(1, "a", None)]))

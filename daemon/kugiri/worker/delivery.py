@@ -106,7 +106,8 @@ class Delivery:
         sent: dict[str, Version] = {}
 
         async def attempt() -> None:
-            await bench.in_thread(bench.newest.confirm, jobs)
+            # A retry sends only each post's last answer, since that one may have arrived already.
+            await bench.in_thread(bench.newest.claim if sent else bench.newest.confirm, jobs)
             sent.update((job.post.id, job.version) for job in jobs if job.post and job.answers)
             await bench.outbox.send(jobs)
 
