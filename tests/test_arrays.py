@@ -33,6 +33,11 @@ def test_sizes_edges_and_flags_describe_the_same_runs(keys):
     assert_array_equal(arrays.edges(keys > 9), [0, *np.cumsum(keys > 9)])
 
 
+def test_runs_are_summed_even_where_they_are_empty():
+    assert arrays.run_sums(np.array([[1.0], [2], [4]]), np.array([0, 2, 0, 1, 0])).T.tolist() == [[0, 3, 0, 4, 0]]
+    assert arrays.run_sums(np.zeros((0, 1)), np.array([0])).tolist() == [[0]]
+
+
 @pytest.mark.parametrize("by", [-1, 1, 2])
 def test_rolled_is_roll(keys, by):
     table = np.array([keys, -keys])

@@ -132,6 +132,13 @@ def weighted_sums(vectors: Floats, rows: Ints, weights: Floats | Flags, run_edge
     return np.asarray(csr_array((weights.astype(np.float32, copy=False), rows, run_edges), shape) @ vectors)
 
 
+def run_sums(rows: Floats, sizes: Ints) -> Floats:
+    """The sum of each run of rows; zero for an empty one. On few rows it is quicker than `weighted_sums`."""
+    sums, (filled,) = np.zeros((len(sizes), rows.shape[1]), rows.dtype), sizes.nonzero()
+    sums[filled] = np.add.reduceat(rows, edges(sizes)[filled])
+    return sums
+
+
 def has_length(vectors: Floats) -> Flags:
     """False for each row of zeros."""
     return np.asarray(np.vecdot(vectors, vectors) > 0)

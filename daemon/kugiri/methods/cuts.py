@@ -27,6 +27,7 @@ class Scores:
 class Method:
     score: Callable[[Analysis, Concepts], Scores]
     most_sentences: int = 25_000  # that it may be given at once
+    usual_sentences: int = 4_000  # of several posts; with more, its arrays outgrow the processor's cache
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ def find_cuts(method: Method, analysis: Analysis, concepts: Concepts, bounds: Bo
     chosen, probabilities = np.zeros(len(analysis.starts), np.bool_), np.zeros(len(analysis.starts))
     warnings: dict[int, list[str]] = {}
     has_probabilities = False
-    for first, stop in _portions(analysis, method.most_sentences):
+    for first, stop in _portions(analysis, min(method.usual_sentences, method.most_sentences)):
         start, end = analysis.post_edges.item(first), analysis.post_edges.item(stop)
         step = max(-(-(end - start) // method.most_sentences), 1)
         posts, their_concepts = some_posts(analysis, concepts, first, stop)

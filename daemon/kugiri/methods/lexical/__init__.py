@@ -16,4 +16,4 @@ def lexical_method(options: Options, model: Model) -> Method:
     if options.method == "texttiling":
         return Method(score_by_texttiling)
     score = score_by_threshold if options.method == "threshold" else score_by_noun_search
-    return Method(partial(score, source=open_source(options.related, model)), MOST_SEARCHES)
+    return Method(partial(score, source=open_source(options.related, model)), MOST_SEARCHES, MOST_SEARCHES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from kugiri.arrays import Floats, Ints, edges, normalised, weighted_sums
+from kugiri.arrays import Floats, Ints, edges, normalised, run_sums
 from kugiri.japanese.words import Kind
 from kugiri.methods.auto.features.characters import Characters
 from kugiri.methods.auto.features.gaps import Measures
@@ -45,24 +45,22 @@ def network_inputs(measures: Measures) -> NetworkInputs:
 
 def _neighbours(measures: Measures, shrinking: Floats) -> Floats:
     """Each sentence's likeness to each of the few before it, and after it."""
-    size = len(shrinking)
-    distances = np.arange(1, _NEIGHBOURS + 1)[:, None]
+    size, distances = len(shrinking), np.arange(1, _NEIGHBOURS + 1)[:, None]
     earlier = measures.cohesion.products[1 : _NEIGHBOURS + 1] * shrinking * (distances <= measures.before)
     earlier *= shrinking.take(np.arange(size) - distances, mode="clip")
-    later = np.take_along_axis(earlier, (np.arange(size) + distances) % size, axis=1) * (distances < measures.after)
-    return np.concatenate([earlier, later])
+    cells = np.arange(size) + (distances * (size + 1) - size)  # in each row, of the sentence that far on
+    return np.concatenate((earlier, earlier.take(cells, mode="clip") * (distances < measures.after)))
 
 
 def _title(measures: Measures, meanings: Floats) -> Floats:
     """Its likeness to the title, how much of the title it repeats, and whether the post repeats any."""
     analysis, concepts = measures.analysis, measures.concepts
-    at = np.flatnonzero(analysis.in_title)
-    sentences, weights = analysis.sentence_of_word[at], concepts.weights[concepts.ids[at]]
-    post_edges = np.searchsorted(sentences, analysis.post_edges)
-    titles = normalised(weighted_sums(concepts.vectors, concepts.ids[at], weights, post_edges))
-    posts = analysis.post_of_sentence
-    likeness = np.einsum("ij,ij->i", meanings, titles.take(posts, axis=0))
-    return np.array([likeness, np.log1p(np.bincount(sentences, weights, len(posts))), (np.diff(post_edges) > 0)[posts]])
+    (at,), posts = analysis.in_title.nonzero(), analysis.post_of_sentence
+    sentences, ids = analysis.sentence_of_word[at], concepts.ids[at]
+    weights, sizes = concepts.weights[ids], np.bincount(posts[sentences], minlength=len(analysis))
+    titles = normalised(run_sums(concepts.vectors.take(ids, axis=0) * weights[:, None], sizes))
+    likeness = np.vecdot(meanings, titles.take(posts, axis=0))
+    return np.array((likeness, np.log1p(np.bincount(sentences, weights, len(posts))), sizes[posts] > 0))
 
 
 def _extent(measures: Measures) -> Floats:
