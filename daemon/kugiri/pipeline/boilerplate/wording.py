@@ -74,13 +74,15 @@ _NOTICE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# Quick tests that spare the patterns above. A search is several times faster if each choice starts with a plain letter.
 _NOTICE_WORD = re.compile(
     "eserved|ESERVED|無断|登録|追加|フォロー|購読|参加|クリック|ポチ|ぽち|この記事|この投稿|このエントリ|アフィリ|プロモ"
 )
 _HEADING_WORD = re.compile(
-    "関連|関係|記事|ニュース|エントリ|投稿|コラム|特集|リンク|ランキング|バック|わせて|併せて|こちら|あなた|参[考照]|^[RrSs]e|^RE"
+    "関連|関係|記事|ニュース|エントリ|投稿|コラム|特集|リンク|ランキング|バック|わせて|併せて|こちら|あなた|参[考照]"
+    "|Re(?<=^..)|re(?<=^..)|RE(?<=^..)|Se(?<=^..)|se(?<=^..)"
 )
-_SIGN_OFF_WORD = re.compile("[:：／=＝]|プロフィール|(?i:profile)|者|ライター|書いた人")
+_SIGN_OFF_WORD = re.compile(":|：|／|=|＝|プロフィール|P(?i:rofile)|p(?i:rofile)|者|ライター|書いた人")
 _ORNAMENTS = " \u3000■□◆◇●○◎▼▽▲△★☆【】[]［］<>＜＞《》〈〉()（）#＃*＊-=＝―─━:：・･>»→↓↑※!！♪"
 _BULLETS = tuple("・･■□◆◇●○▼▶►→⇒>＞»-*")
 _LINK_CUE = re.compile(
@@ -95,7 +97,7 @@ def look_of(line: str) -> Look:
         return Look.SIGN_OFF
     if len(line) > LONGEST_FURNITURE:
         return Look.ITEM if is_item and "。" not in line else Look.PROSE
-    if _NOTICE_WORD.search(line) and _NOTICE.search(line) and len(line) <= LONGEST_FURNITURE // 2:
+    if len(line) <= LONGEST_FURNITURE // 2 and _NOTICE_WORD.search(line) and _NOTICE.search(line):
         return Look.FURNITURE
     if line.endswith(_FULL_STOPS):
         return Look.ITEM if is_item else Look.PROSE

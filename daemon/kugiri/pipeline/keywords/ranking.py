@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kugiri.arrays import Doubles, Flags, Ints, edges, firsts, grouping, ranks, spread
+from kugiri.arrays import Doubles, Flags, Ints, edges, firsts, grouping, ranks, run_sizes, spread
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.japanese.words import Kind
@@ -54,8 +54,8 @@ class RankedCompounds:
 
 def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Ints) -> Doubles:
     ids = concepts.ids[at]
-    rarity = np.clip(np.log(_FILLER_SHARE / concepts.shares), 0, 6) * np.minimum(concepts.salience, 1.2) ** 0.7
-    common = np.flatnonzero(concepts.shares > 5e-6)
+    rarity = np.log(_FILLER_SHARE / concepts.shares).clip(0, 6) * np.minimum(concepts.salience, 1.2) ** 0.7
+    (common,) = (concepts.shares > 5e-6).nonzero()
     rarity[common[list(map(_FILLER.__contains__, concepts.words[common].tolist()))]] = 0
     _, uses, places = grouping(segments * len(rarity) + ids)
     scores: Doubles = rarity[ids] * _KIND_WEIGHTS[analysis.kinds[at]] * (uses**0.8)[places]
@@ -64,23 +64,23 @@ def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Int
 
 def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints) -> RankedCompounds | None:
     """Pairs of numbers are packed into one here, so that a single sort or comparison groups by both."""
-    at = np.flatnonzero(analysis.kinds < Kind.VERB)
+    (at,) = (analysis.kinds < Kind.VERB).nonzero()
     if not len(at):
         return None
     sentences, ids = analysis.sentence_of_word[at], concepts.ids[at]
     segments, starts = segment_of_sentence[sentences], analysis.compound_starts[at]
     scores = _word_scores(analysis, concepts, at, segments)
 
-    heads = np.flatnonzero(firsts(segments << 24 | starts))  # of each use of a compound
+    (heads,) = firsts(segments << 24 | starts).nonzero()  # of each use of a compound
     segments, starts, ends = segments[heads], starts[heads], analysis.compound_ends[at[heads]]
     spelling = np.add.reduceat((ids + 1) ** 2, heads) * 31 + ends - starts
     first, uses, compound_of_use = grouping((spelling * 1_000_003 + segments) & (1 << 39) - 1)
-    head, sizes, lengths = heads[first], np.diff(heads, append=len(at))[first], (ends - starts)[first]
+    head, sizes, lengths = heads[first], run_sizes(heads, len(at))[first], (ends - starts)[first]
     is_name = np.logical_and.reduceat(analysis.kinds[at] == Kind.NAME, heads)[first]
 
     worth = np.add.reduceat(scores, heads)[first] / sizes**0.7 * uses**0.35 * (lengths <= _LONGEST)
     worth *= 1 - 0.6 * np.bincount(compound_of_use, analysis.predicates[at[heads]]) / uses  # 発売する, 元気な
-    order = np.argsort(segments[first] - worth / (worth.max() + 1) + first * 1e-12)
+    order = (segments[first] - worth / (worth.max() + 1) + first * 1e-12).argsort()
     places = ranks(segments[first[order]])
     kept = (places < _CANDIDATES) & (worth[order] > 0)
     best, top = order[kept], order[(np.arange(len(order)) - places)[kept]]
@@ -91,7 +91,7 @@ def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints
     words = at[spread(head[best], sizes)]
     ids, segment_edges = (
         concepts.ids[words],
-        analysis.sentence_edges[np.searchsorted(segment_of_sentence, [own, own + 1])],
+        analysis.sentence_edges[segment_of_sentence.searchsorted((own, own + 1))],
     )
     rarest, salience = (
         np.minimum.reduceat(concepts.shares[ids], word_edges),
