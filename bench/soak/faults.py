@@ -97,7 +97,7 @@ class Faults:
     def _redis_has_loaded(self) -> bool:
         if self._redis.process.poll() is not None:
             self._redis.start()
-        with suppress(redis.ConnectionError):
+        with suppress(redis.ConnectionError, redis.TimeoutError):
             return not self._redis.client.info("persistence")["loading"]
         return False
 

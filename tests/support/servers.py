@@ -11,6 +11,7 @@ import redis
 from kugiri.demo.embedded.processes import LOOPBACK, Processes, free_port
 from kugiri.demo.embedded.servers import start_redis
 from tests.support.proxy import Proxy
+from tests.support.waiting import PATIENCE
 
 
 class Server:
@@ -37,7 +38,7 @@ class RedisServer(Server):
         log = ["--appendonly", "yes", "--appendfsync", "no", "--appenddirname", uuid.uuid4().hex]
         self._settings = [*settings, *(log * durable)]
         self.url = f"redis://{LOOPBACK}:{self.port}/0"
-        self.client = redis.Redis.from_url(self.url)
+        self.client = redis.Redis.from_url(self.url, socket_timeout=PATIENCE)  # a Redis that loads can be mute
         self.start()
 
     def start(self):
