@@ -139,6 +139,12 @@ def test_junk_teaches_a_bounded_number_of_words_and_evicts_no_word_in_use(any_st
     assert pipeline.store.stats().words == 1_500
 
 
+def test_a_small_model_learns_more_from_a_long_post_but_still_a_bounded_number(small_model):
+    long_post = post("".join(f"{word}を食べた。" for word in invented(8_000)))
+    [event] = Pipeline(Options(model=small_model)).add([long_post], last=True)
+    assert 5 * WORDS_A_POST < len(event.new_words) <= 6 * WORDS_A_POST
+
+
 def test_spam_sent_a_thousand_times_teaches_what_it_teaches_once(any_store):
     def spam(number):
         return post(f"{WORD}で投資すれば利益が{number}倍、合言葉は{invented(1, 100 + number)[0]}。", id=str(number))

@@ -21,6 +21,7 @@ from kugiri.posts.post import Post
 
 CONTEXTS_A_POST = 8  # so that no one post settles a word
 WORDS_A_POST = 1_000  # distinct words beyond the model's, of which a real post has a few dozen
+_FULL_VOCABULARY = 50_000  # a smaller model lacks ordinary words too, so a long post may teach it more
 COUNTED_A_POST = 20_000  # words, from its start
 
 _FIRST_COLUMNS = np.tri(CONTEXT_WORDS + 1, CONTEXT_WORDS, -1, np.uint32)  # row n is n ones, and then zeros
@@ -32,17 +33,18 @@ def text_digest(text: str) -> bytes:
 
 
 def learnable_places(analysis: Analysis, known: int) -> Ints:
-    """Where the analysis has a word beyond the model's `known` ones, up to WORDS_A_POST distinct ones in each post."""
+    """Where the analysis has a word beyond the model's `known` ones, up to a limit of distinct ones in each post."""
+    limit = WORDS_A_POST + max(_FULL_VOCABULARY - known, 0) // 10
     places: Ints = ((analysis.rows == UNLISTED) | (analysis.rows >= known)).nonzero()[0]
-    if len(places) <= WORDS_A_POST:
+    if len(places) <= limit:
         return places
     post_edges = np.searchsorted(places, analysis.sentence_edges[analysis.post_edges])
     kept = np.ones(len(places), np.bool_)
-    for post in np.flatnonzero(np.diff(post_edges) > WORDS_A_POST):
+    for post in np.flatnonzero(np.diff(post_edges) > limit):
         own = slice(post_edges[post], post_edges[post + 1])
         numbers: dict[object, int] = {}
         words = zip(analysis.rows[places[own]].tolist(), analysis.unlisted[places[own]].tolist(), strict=True)
-        kept[own] = [numbers.setdefault(word, len(numbers)) < WORDS_A_POST for word in words]
+        kept[own] = [numbers.setdefault(word, len(numbers)) < limit for word in words]
     return places[kept]
 
 
