@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
+from kugiri.arrays import Floats
 from kugiri.concepts.nearest import Neighbours, nearest_words
 from kugiri.errors import InvalidPostError, OptionError
 from kugiri.events import Event
+from kugiri.model.model import Model
 from kugiri.options import Options
 from kugiri.pipeline.pipeline import Pipeline
 from kugiri.posts.groups import grouped, grouped_live, mapped
@@ -29,6 +31,10 @@ class Segmenter:
         self._pipeline = Pipeline(Options(**options), teach=teach)
         self._turn = threading.RLock()
 
+    @property
+    def model(self) -> Model:
+        return self._pipeline.model
+
     def segment(self, post: PostLike) -> Event:
         """The event of a text, or of a post's fields such as {"id": …, "html": …}."""
         with self._turn:
@@ -49,6 +55,11 @@ class Segmenter:
             with self._turn:
                 events = pipeline.add(group.posts, analysis, last=group.last)
             yield from events
+
+    def vectors(self, words: Sequence[str]) -> Floats:
+        """A row for each word, in its normalised form: its known or learned concept vector, or else zeros."""
+        with self._turn:
+            return self._pipeline.base.vectors(words)
 
     def near(self, words: Sequence[str], count: int = 10) -> list[Neighbours]:
         """For each word, the model's nearest words with their cosines; none if it has no vector.

@@ -12,7 +12,6 @@ from typing import Any, Self
 import numpy as np
 from msgspec.structs import asdict
 
-from kugiri.arrays import Floats
 from kugiri.blas import one_blas_thread
 from kugiri.database import Database
 from kugiri.errors import InvalidPostError, OptionError
@@ -27,7 +26,6 @@ from kugiri.history.store.reading import Excerpt, passages_of, read_excerpts
 from kugiri.history.store.writing import Change, Retention, WriteOutcome, key_of
 from kugiri.history.subjects.subjects import DEFAULT_PASSAGES, Subject, find_subjects
 from kugiri.history.vocabulary import vocabulary_of
-from kugiri.model.model import Model
 from kugiri.posts.groups import GROUP_CHARS, GROUP_POSTS
 from kugiri.segmenter import PostLike, Segmenter
 
@@ -44,18 +42,6 @@ class Hit(Excerpt, kw_only=True):
     match: bool
 
 
-class _Reader(Segmenter):
-    """A segmenter that also lends its concept base."""
-
-    @property
-    def model(self) -> Model:
-        return self._pipeline.model
-
-    def vectors(self, words: Sequence[str]) -> Floats:
-        with self._turn:
-            return self._pipeline.base.vectors(words)
-
-
 class History:
     """Keeps events, in memory or in the file at `path`, and finds passages and subjects in them.
 
@@ -69,7 +55,7 @@ class History:
         if days is not None and not days > 0:
             raise OptionError(f"a history must keep posts for more than 0 days, not {days}")
         teach = options.pop("teach", True) and not options.get("redis")
-        self._segmenter = _Reader(teach=teach, **options)
+        self._segmenter = Segmenter(teach=teach, **options)
         model = self._segmenter.model
         self._vocabulary = vocabulary_of(model)
         self._searcher = Searcher(self._vocabulary, LearnedVectorSource(self._segmenter.vectors, model.dimensions))
