@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t kugiri:0.1.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t kugiri:0.2.0 .
 # The full image has a compiler, which faust-streaming needs on Arm, where it has no wheel.
 FROM python:3.11.14-bookworm AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1

@@ -24,7 +24,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: dashboard
-          image: kugiri:0.1.0 # build deploy/Dockerfile, push it and name it here
+          image: kugiri:0.2.0 # build deploy/Dockerfile, push it and name it here
           args: [dashboard]
           envFrom:
             - configMapRef: {name: kugiri}

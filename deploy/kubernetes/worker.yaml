@@ -25,7 +25,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: worker
-          image: kugiri:0.1.0 # build deploy/Dockerfile, push it and name it here
+          image: kugiri:0.2.0 # build deploy/Dockerfile, push it and name it here
           args: [run]
           envFrom:
             - configMapRef: {name: kugiri}
