@@ -1,3 +1,5 @@
+import itertools
+import sys
 from random import Random
 
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from kugiri import Segmenter
 from kugiri.options import CHOICES, Options
 from kugiri.pipeline.boilerplate import repeats
+from kugiri.pipeline.boilerplate.finder import furniture_lines
 from kugiri.pipeline.pipeline import Pipeline
 from tests.support.topics import BASEBALL, CURRY, ELECTION
 from tests.support.words import invented, post
@@ -44,6 +47,8 @@ def story(number):
         "●筆者のプロフィール：港町の生まれ。灯台の写真集がある。",
         "◆連載の既刊◆\n" + LINKS,
         "■筆者プロフィール\n港町の生まれ。灯台の写真集がある。",
+        "灯台通信の編集長\n港町出身。漁協を経て独立し、各紙で連載中。",
+        "●写真担当：港町在住。著書に『桟橋の朝』がある。",
         "記事提供：灯台通信\nhttps://news.example/\n",
         "Copyright 2027 灯台通信. All rights reserved.",
         "この記事が気に入ったらフォローしてください。",
@@ -63,6 +68,8 @@ def test_a_footer_is_reported_whole(footer):
         "材料\n・玉ねぎ\n・人参\n・肉",
         "写真は撮り忘れた\nまた作ろうと思う\nおやすみなさい",
         "リンク\n鍋の店の地図を友人に送った。",
+        "店の主人\n港町出身で、漁協を経て店を開いたと聞きました。",
+        "店の主人は港町出身。漁協を経て店を開いた。",
         "図書館で会員登録をして、料理の本を借りた。",
     ],
 )
@@ -136,3 +143,19 @@ def test_the_memory_of_lines_is_bounded_and_keeps_those_in_use(monkeypatch):
 
 def test_a_digest_under_headings_has_no_furniture():
     assert furniture("".join(f"■{topic[0][:-1]}\n{topic[1]}\n\n" for topic in (CURRY, BASEBALL, ELECTION))) == []
+
+
+@pytest.mark.parametrize(
+    "unit", ["■関連記事", "（文：編集部）", "■関連記事\n・球場の歩き方", "編集長\n港町出身。漁協を経て独立。"]
+)
+def test_the_work_grows_in_step_with_the_lines(unit):
+    def steps(times):
+        lines, count = [*CURRY, *unit.split("\n") * times], itertools.count()
+        sys.settrace(lambda *_: (next(count), sys.gettrace())[1])
+        try:
+            furniture_lines(lines, [])
+        finally:
+            sys.settrace(None)
+        return next(count)
+
+    assert steps(400) < 5 * steps(100)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -10,12 +10,13 @@ import numpy as np
 from kugiri.arrays import Flags
 from kugiri.japanese.analysis import Analysis
 from kugiri.pipeline.boilerplate.repeats import RepeatedLines
-from kugiri.pipeline.boilerplate.wording import Look, look_of
+from kugiri.pipeline.boilerplate.wording import Look, is_biography, look_of
 from kugiri.posts.post import Post
 
 _TELLING_CHARS = 30  # a shorter run of repeated lines may be a heading or a greeting, unless it ends the post
 _UNLINKED_LINES = 12  # the most plain lines that are taken for part of a list or a footer
 _PROFILE_CHARS = 600  # of prose that may follow a sign-off
+_PROFILE_LINES, _NAME_CHARS = 4, 40
 _SECTION_MARKS = tuple("■□◆◇●▼【#")
 
 
@@ -55,6 +56,8 @@ def _source_of(post: Post) -> str | None:
 def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]:
     """`lines` are those of a post that are not blank, and `repeated` the places of those that its source repeats."""
     looks = list(map(look_of, lines))
+    for place in _names_over_biographies(lines, looks):
+        looks[place] = Look.SIGN_OFF
     marked = [look == Look.FURNITURE for look in looks]
     if Look.SIGN_OFF in looks:
         start = _final_sign_off(lines, looks)
@@ -71,6 +74,17 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
         start -= 1  # a heading with nothing under it but the footer
     marked[start:] = [True] * (len(lines) - start)
     return marked
+
+
+def _names_over_biographies(lines: Sequence[str], looks: Sequence[Look]) -> Iterator[int]:
+    """Where a profile starts that has no heading: near the end, a name on a line of its own or as a line's label."""
+    prose = (place for place in reversed(range(1, len(lines))) if looks[place] == Look.PROSE or "。" in lines[place])
+    for place in islice(prose, _PROFILE_LINES):
+        if lines[place].startswith(_SECTION_MARKS):
+            if is_biography(lines[place]):
+                yield place
+        elif looks[place - 1] != Look.PROSE and len(lines[place - 1]) <= _NAME_CHARS and is_biography(lines[place]):
+            yield place - 1
 
 
 def _final_sign_off(lines: Sequence[str], looks: Sequence[Look]) -> int:
