@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test quick lint lock model network phrases
+.PHONY: demo test quick lint lock model network keywords phrases
 
 demo: .venv/demo.installed
 	@exec $(BIN)/kugiri demo $(ARGS)
@@ -46,6 +46,10 @@ network: .venv/dev.installed
 	$(BIN)/pip install --quiet -e '.[network]'
 	$(KYOTO) | $(BIN)/python -m kugiri.training.network $(ARGS) $(ARTICLES) $(BACKGROUND) \
 		--blogs $(CORPUS)/blogs.jsonl.gz --blogs $(CORPUS)/blogs-unlabelled.jsonl.gz
+
+# Refits the weights by which keywords are chosen.
+keywords: .venv/dev.installed
+	$(BIN)/python -m kugiri.training.keywords $(CORPUS)/blogs.jsonl.gz $(CORPUS)/blogs-unlabelled.jsonl.gz $(CORPUS)/wikinews.jsonl.gz
 
 # Refits where text is split into phrases, which is needed only when Sudachi's dictionary changes.
 phrases: .venv/dev.installed

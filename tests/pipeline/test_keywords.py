@@ -41,3 +41,14 @@ def test_the_users_stop_words_give_way_to_the_next_best():
 @pytest.mark.parametrize("text", ["作家の夏目さん死去。夏目さん死去の知らせ。", "山田さん来日、山田さん来日と騒ぐ。"])
 def test_no_keyword_starts_with_what_belongs_to_the_word_before(text):
     assert keywords(text) and not any(each.startswith("さん") for each in keywords(text))
+
+
+@pytest.mark.parametrize("text", ["18日㈭", "発売は5日㈬に決まった。㍿灯台の新製品だ。"])
+def test_a_character_that_stands_for_several_words_gives_no_empty_keyword(text):
+    assert all(keywords(text))
+
+
+def test_a_quotation_inside_a_title_does_not_cut_it_in_two():
+    text = "「なぜ「眠る」柴犬の秘密」を読んだ。"
+    event = Segmenter(segments=1).segment({"text": text, "title": text})
+    assert "柴犬" in event.segments[0].keywords[0] and "」" not in event.segments[0].keywords[0]

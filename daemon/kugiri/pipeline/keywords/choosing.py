@@ -4,14 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+import numpy as np
+
 from kugiri.arrays import Ints
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.japanese.cleaning import MASK
-from kugiri.pipeline.keywords.ranking import candidates
+from kugiri.pipeline.keywords.candidates import candidates
+from kugiri.pipeline.keywords.usefulness import shipped_usefulness
 
 KEYWORDS = 5
-_LEAST_ODDS = 1.8  # log odds, for any keyword but a segment's first
+_LEAST_ODDS = 2.4  # log odds, for any keyword but a segment's first
 _LONGEST_TITLE = 30
 _NEARBY, _AGAIN_WITHIN = 24, 3_000  # characters
 _SAME_START = 7  # characters, which make two keywords variants of one
@@ -50,22 +53,23 @@ def keywords(
     found: list[list[str]] = [[] for _ in range(segment_count)]
     if not (best := candidates(analysis, concepts, segment_of_sentence)):
         return found
-    columns = (
-        best.segments,
-        analysis.texts[best.posts],
-        analysis.titles[best.posts],
-        best.starts,
-        best.ends,
-        best.is_name,
-        best.odds,
-    )
-    for segment, text, title, start, end, is_name, odds in zip(*(each.tolist() for each in columns), strict=True):
+    texts = analysis.texts[best.posts]
+    all_odds = shipped_usefulness().log_odds(best, texts.tolist())
+    order = np.lexsort((-all_odds, best.segments))
+    columns = best.segments, texts, analysis.titles[best.posts], best.starts, best.ends, best.is_name, all_odds
+    rows = zip(*(column[order].tolist() for column in columns), strict=True)
+    for segment, text, title, start, end, is_name, odds in rows:
         chosen = found[segment]
         if not chosen or (odds > _LEAST_ODDS and (len(chosen) < KEYWORDS or is_name)):
-            keyword = _work_named(text, start, end, title) or _whole(text, start, end, title)
+            keyword = keyword_at(text, start, end, title)
             if not _NO_KEYWORD.match(keyword) and keyword not in stop_words and text[start:end] not in stop_words:
                 _add(chosen, keyword, is_name)
     return found
+
+
+def keyword_at(text: str, start: int, end: int, title: str) -> str:
+    """The keyword that the compound in that span stands for."""
+    return _work_named(text, start, end, title) or _whole(text, start, end, title)
 
 
 def _work_named(text: str, start: int, end: int, title: str) -> str | None:
@@ -75,6 +79,8 @@ def _work_named(text: str, start: int, end: int, title: str) -> str | None:
     closer = rest.end() - 1
     opener = text.rfind("『" if text[closer] == "』" else "「", max(closer - _LONGEST_TITLE, 0), start)
     name = text[opener + 1 : closer] if opener >= 0 else ""
+    if text[closer] in name:  # that opener belongs to a quotation inside this one
+        return None
     return name.strip() if text[closer] == "』" or (len(name) <= _LONGEST_TITLE // 2 and name in title) else None
 
 

@@ -1,4 +1,4 @@
-"""Ranks each segment's compounds by how much they say about it."""
+"""Finds each segment's weightiest compounds, and measures them."""
 
 from dataclasses import dataclass
 
@@ -10,26 +10,11 @@ from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.japanese.words import Kind
 
-_CANDIDATES = 9
+_CANDIDATES = 8
 _LONGEST = 24
 _FILLER_SHARE = 1e-2  # a word this common says nothing
 _KIND_WEIGHTS = np.zeros(Kind.ADJECTIVE + 1)
 _KIND_WEIGHTS[[Kind.NOUN, Kind.NAME, Kind.COUNTER, Kind.QUALITY, Kind.ADVERBIAL_NOUN]] = 1, 1.15, 0.15, 0.15, 0.15
-# The log odds that a reader finds a keyword useful: a logistic regression on model-labelled keywords of training posts.
-_USUAL_ODDS = -1.3
-_SIGNS = {
-    "worth against the best": 0.55,
-    "uses": 0.8,
-    "used once": -0.25,
-    "in the title": 1.2,
-    "words": 1.25,
-    "a name": 0.55,
-    "one character": -1.4,
-    "rarity": 0.23,
-    "salience": 1.7,
-    "segment's words": -0.33,
-    "first used late": -1.1,
-}
 _FILLER = frozenset(
     """
     こと 物 為 時 所 方 訳 筈 積もり 気 感じ 人 奴 自分 今日 昨日 明日 今回 前回 今 前 後 中 上 下 他 辺 辺り 感
@@ -41,15 +26,15 @@ _FILLER = frozenset(
 
 
 @dataclass(frozen=True)
-class RankedCompounds:
-    """Each segment's best compounds in turn, best first."""
+class Candidates:
+    """Each segment's compounds in turn."""
 
     segments: Ints
     posts: Ints
     starts: Ints  # of the first use, in the cleaned text
     ends: Ints
     is_name: Flags
-    odds: Doubles  # log odds of being useful
+    signs: dict[str, ArrayLike]  # of whether each would be useful
 
 
 def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Ints) -> Doubles:
@@ -62,7 +47,7 @@ def _word_scores(analysis: Analysis, concepts: Concepts, at: Ints, segments: Int
     return scores * (1 + 0.7 * analysis.in_title[at])
 
 
-def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints) -> RankedCompounds | None:
+def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints) -> Candidates | None:
     """Pairs of numbers are packed into one here, so that a single sort or comparison groups by both."""
     (at,) = (analysis.kinds < Kind.VERB).nonzero()
     if not len(at):
@@ -78,7 +63,8 @@ def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints
     head, sizes, lengths = heads[first], run_sizes(heads, len(at))[first], (ends - starts)[first]
     is_name = np.logical_and.reduceat(analysis.kinds[at] == Kind.NAME, heads)[first]
 
-    worth = np.add.reduceat(scores, heads)[first] / sizes**0.7 * uses**0.35 * (lengths <= _LONGEST)
+    # Sudachi reads ㈭ as several morphemes, and gives all but one of them no characters.
+    worth = np.add.reduceat(scores, heads)[first] / sizes**0.7 * uses**0.35 * ((lengths > 0) & (lengths <= _LONGEST))
     worth *= 1 - 0.6 * np.bincount(compound_of_use, analysis.predicates[at[heads]]) / uses  # 発売する, 元気な
     order = (segments[first] - worth / (worth.max() + 1) + first * 1e-12).argsort()
     places = ranks(segments[first[order]])
@@ -103,14 +89,15 @@ def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints
         "used once": uses[best] == 1,
         "in the title": np.logical_and.reduceat(analysis.in_title[words], word_edges),
         "words": np.log(sizes),
+        "over two words": sizes > 2,
+        "characters": np.log(lengths[best]),
         "a name": is_name[best],
+        "ends in a name": analysis.kinds[words[word_edges + sizes - 1]] == Kind.NAME,
         "one character": lengths[best] == 1,
         "rarity": np.minimum(-np.log(rarest), 12),
         "salience": salience,
         "segment's words": np.log(np.minimum(segment_edges[1] - segment_edges[0], 400)),
         "first used late": (at[head[best]] - segment_edges[0]) / (segment_edges[1] - segment_edges[0]),
     }
-    odds = _USUAL_ODDS + np.array(list(_SIGNS.values())) @ np.array([signs[name] for name in _SIGNS])
-    order = np.lexsort((-odds, own))
-    best, posts = best[order], analysis.post_of_sentence[sentences[head[best[order]]]]
-    return RankedCompounds(own[order], posts, starts[first[best]], ends[first[best]], is_name[best], odds[order])
+    posts = analysis.post_of_sentence[sentences[head[best]]]
+    return Candidates(own, posts, starts[first[best]], ends[first[best]], is_name[best], signs)
