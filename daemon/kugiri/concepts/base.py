@@ -112,7 +112,8 @@ class ConceptBase:
             vectors[evidence.ids] = self._learned.of(lexicon.words[evidence.ids].tolist(), evidence.records, drift)
         salience = np.ones(len(vectors), np.float32)
         salience[:known] = self.model.salience[lexicon.rows[:known]]
-        return Concepts(lexicon.ids, lexicon.words, vectors, self._frequencies.shares(lexicon, stream), salience)
+        shares = self._frequencies.shares(lexicon, stream)
+        return Concepts(lexicon.ids, lexicon.words, lexicon.hashes, vectors, shares, salience)
 
     def complete(
         self, batches: Sequence[Batch], posts: Sequence[Post], evidence: Evidence, concepts: Concepts

@@ -41,6 +41,7 @@ class Concepts:
 
     ids: Ints  # for each word of the analysis
     words: NDArray[np.object_]  # by id, as are the rest
+    hashes: Ints
     vectors: Floats  # of length 1, or 0 for a word that has none
     shares: Doubles  # relative frequency
     salience: Floats  # how well the word foretells the sentences around it; 1 is usual

@@ -28,7 +28,7 @@ def usual_network_share(known_words: int) -> float:
 def usual_policies(network_share: float = 0) -> dict[Granularity, Policy]:
     """The more that the chain has to say, the more warily its probabilities are taken."""
     whole_above, temperature = round(0.2 + 0.4 * network_share, 3), 1.5 - 0.5 * network_share
-    shares = min(network_share, 0.75), network_share  # where only content can tell, the chain always has a say
+    shares = min(network_share, 0.5), network_share  # where only content can tell, the chain has an equal say
     return {
         "topic": Policy(shares, cut_above=(0.42, 0.33), whole_above=whole_above, temperature=(1, temperature)),
         "subtopic": Policy((0, 0), cut_above=(0.27, 0.27), whole_above=0.5, temperature=(1, 2)),

@@ -18,7 +18,7 @@ from kugiri.pipeline.segments import Segments
 
 # Part of every event's id. Raise it with any change to the code that gives a post other cuts or keywords, or a
 # consumer that removes duplicates would drop the new event. The model, its thresholds and the network are covered.
-ALGORITHM_VERSION = 2
+ALGORITHM_VERSION = 3
 
 _canonical = msgspec.json.Encoder(order="sorted").encode
 

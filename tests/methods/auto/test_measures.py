@@ -19,7 +19,14 @@ def text():
     words, ids = np.unique(analysis.unlisted.astype(str), return_inverse=True)
     random = np.random.default_rng(0)
     vectors = random.normal(size=(len(words), 6)).astype(np.float32)
-    concepts = Concepts(ids, words, vectors, random.uniform(1e-5, 1e-3, len(words)), np.ones(len(words), np.float32))
+    concepts = Concepts(
+        ids,
+        words,
+        np.arange(len(words)),
+        vectors,
+        random.uniform(1e-5, 1e-3, len(words)),
+        np.ones(len(words), np.float32),
+    )
     return analysis, concepts, np.split(ids, analysis.sentence_edges[1:-1])
 
 

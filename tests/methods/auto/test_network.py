@@ -64,7 +64,7 @@ def test_a_model_of_format_1_gains_the_network_unless_it_is_tiny(small_model, tm
         json.dumps(old | {"format": 1, "dictionary": manifest["analyser"]["dictionary"]})
     )
     assert [load_model(each).policies["topic"].network_share for each in (folder, small_model)] == [
-        (0.75, 0.75),
+        (0.5, 0.75),
         (0, 0),
     ]
     assert openings(Segmenter(model=folder).segment(CHATTY)) == ["話は変わりますが"]

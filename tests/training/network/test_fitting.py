@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 
 import numpy as np
@@ -20,15 +21,17 @@ def dataset():
 
 
 def test_a_dataset_has_each_answer_at_its_sentence(dataset):
-    assert (np.flatnonzero(dataset.cuts) - dataset.post_edges[:-1]).tolist() == [2, 3, 4, 5] * 6
-    assert (np.flatnonzero(dataset.doubtful) - dataset.post_edges[:-1]).tolist() == [1] * 24
+    assert (np.flatnonzero(dataset.answers.cuts) - dataset.post_edges[:-1]).tolist() == [2, 3, 4, 5] * 6
+    assert (np.flatnonzero(dataset.answers.doubtful) - dataset.post_edges[:-1]).tolist() == [1] * 24
 
 
 def test_what_pytorch_fits_numpy_reproduces(dataset, monkeypatch):
     pytest.importorskip("torch", reason="the `network` extra is not installed")
     from kugiri.training.network import fitting
 
-    monkeypatch.setattr(fitting, "PRETRAINING", fitting.Phase(150, {"real": (1, 1)}))
+    monkeypatch.setattr(fitting, "TEACHERS", 2)
+    for name in "TEACHER", "STUDENT":
+        monkeypatch.setattr(fitting, name, dataclasses.replace(getattr(fitting, name), passes=150))
     network = fitting.fit_network(FittingData([dataset], ["猫"], np.zeros((1, 8), np.float32)))
     found = boundary_probabilities(network.weights, network.wording, dataset.inputs) > 0.5
-    assert (found == dataset.cuts)[~dataset.doubtful].all()
+    assert (found == dataset.answers.cuts)[~dataset.answers.doubtful].all()

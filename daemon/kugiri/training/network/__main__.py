@@ -7,20 +7,27 @@ from kugiri.methods.auto.network.reader import boundary_probabilities
 from kugiri.model.network import SHIPPED_NETWORK, save_network
 from kugiri.model.policy import usual_policies
 from kugiri.posts.reading import Record, read_posts
+from kugiri.training.network.datasets import UNGRADED
 from kugiri.training.network.fitting import fit_network
 from kugiri.training.network.material import FOLDS, FittingData, fold_bases, gather
 
 
 def validate(material: FittingData) -> Iterator[str]:
-    """Each fold's blogs, scored by a network fitted on the others. Large blogs are weighted down."""
+    """Each fold's blogs, scored by a network fitted on the others. Large blogs are weighted down.
+
+    A cut must be in both of a post's labellings. One that is in either alone counts neither way.
+    """
     threshold = usual_policies()["topic"].cut_above[1]
     for fold in range(FOLDS):
         others = [each for each in material.datasets if each.fold != fold]
         network = fit_network(dataclasses.replace(material, datasets=others))
         held = next(each for each in material.datasets if each.fold == fold and each.origin == "real")
         found = boundary_probabilities(network.weights, network.wording, held.inputs) > threshold
-        weights = held.post_weights[owners(held.inputs.sentence_counts)] * ~held.doubtful
-        right, claimed = weights @ (found & held.cuts), weights @ found + weights @ held.cuts
+        cuts, doubtful, grades = held.answers.cuts, held.answers.doubtful, held.answers.grades
+        agreed = cuts & ((grades >= 6) | (grades == UNGRADED))
+        disputed = (cuts | doubtful | (grades >= 4)) & ~agreed
+        weights = held.post_weights[owners(held.inputs.sentence_counts)] * ~disputed
+        right, claimed = weights @ (found & agreed), weights @ found + weights @ agreed
         yield f"fold {fold}: F {200 * right / claimed:.1f}"
 
 

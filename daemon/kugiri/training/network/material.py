@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 from random import Random
 
 import msgspec
@@ -14,13 +13,13 @@ import numpy as np
 from kugiri.arrays import Floats
 from kugiri.methods.auto.network.reader import axes
 from kugiri.model.model import Model
-from kugiri.posts.post import digest_of
 from kugiri.posts.reading import Record
 from kugiri.training.chain.examples import Fold
 from kugiri.training.chain.samples import Sampler, written_samples
 from kugiri.training.chain.topics import Example
 from kugiri.training.network.composing import Remixer, digest
 from kugiri.training.network.datasets import Dataset, Origin, make_dataset
+from kugiri.training.network.labels import labelled
 from kugiri.training.vectors.concept_base import PRESETS, build_base
 from kugiri.training.vectors.corpus import Corpus
 
@@ -48,7 +47,7 @@ def fold_bases(articles: Sequence[Record], background: Iterable[Record], blogs: 
 
 
 def gather(articles: Sequence[Record], blogs: Sequence[Record], bases: Sequence[Model]) -> FittingData:
-    sampler, folds, labelled = Sampler(), _folds(blogs), _labelled(blogs)
+    sampler, folds, judged = Sampler(), _folds(blogs), list(labelled(blogs))
     deque(sampler.passing(articles), 0)
     headlined = [
         each.post for each in articles if each.boundaries is None and each.post.title and "。" in each.post.text
@@ -58,7 +57,7 @@ def gather(articles: Sequence[Record], blogs: Sequence[Record], bases: Sequence[
     datasets = []
     for fold, base in enumerate(bases):
         random = Random(fold)
-        real = [each for each in labelled if folds[each.post.source] == fold]
+        real = [each for each in judged if folds[each.post.source] == fold]
         remixer = Remixer(real, random)
         composed = [example for example, _ in Fold(samples, "topic", fold).examples()]
         composed += [digest(headlined, random) for _ in range(_DIGESTS if headlined else 0)]
@@ -78,19 +77,6 @@ def _folds(blogs: Sequence[Record]) -> dict[str | None, int]:
     """Whole blogs are dealt out in turn, the largest first."""
     sizes = Counter(record.post.source for record in blogs)
     return {source: place % FOLDS for place, (source, _) in enumerate(sizes.most_common())}
-
-
-def _labelled(blogs: Sequence[Record]) -> list[Example]:
-    """With the corpus's labels, or else with those of labels.jsonl, which are model-labelled by the same rules."""
-    lines = Path(__file__).with_name("labels.jsonl").read_bytes()
-    ours = {line["text"]: (line["boundaries"], line["doubtful"]) for line in msgspec.json.Decoder().decode_lines(lines)}
-    examples = []
-    for record in blogs:
-        if record.boundaries is not None:
-            examples.append(Example(record.post, record.boundaries, record.doubtful or ()))
-        elif labels := ours.get(digest_of(record.post.text)):
-            examples.append(Example(record.post, *labels))
-    return examples
 
 
 def _untitled(example: Example) -> Example:

@@ -12,12 +12,16 @@ _HEAD_LENGTHS = np.array([1, 2, 3, 5])
 _TAIL_LENGTHS = np.array([1, 2, 3, 4, 6])
 
 
-def _slots(keys: Ints) -> Ints:
+def slots_of(keys: Ints) -> Ints:
     return (keys * 0x5851F42D4C957F2D) >> 40 & SLOTS - 1
 
 
 def wording(characters: Characters) -> tuple[csr_array, csr_array]:
     """Two sentences × slots matrices to be added: hashed beginnings and endings, and pairs of characters."""
+    return _ends(characters), pair_wording(characters)
+
+
+def _ends(characters: Characters) -> csr_array:
     size, lengths = len(characters.starts), characters.ends - characters.starts
     tails = characters.tails(_TAIL_LENGTHS[-1] + 1)
     tails = np.where(classes_of(tails[0]) & STOP > 0, tails[1:], tails[:-1])
@@ -25,13 +29,16 @@ def wording(characters: Characters) -> tuple[csr_array, csr_array]:
     keys = np.concatenate([heads, running_hashes(tails)[_TAIL_LENGTHS - 1] + 1, [np.frexp(lengths)[1]]])
     # What lies beyond a short sentence is another's wording.
     within = np.concatenate([_HEAD_LENGTHS, _TAIL_LENGTHS + 1, [0]])[:, None] <= lengths
-    columns = _slots(keys).T.ravel()
-    ends = csr_array((within.T.ravel().astype(np.float32), columns, np.arange(size + 1) * len(keys)), (size, SLOTS))
+    columns = slots_of(keys).T.ravel()
+    return csr_array((within.T.ravel().astype(np.float32), columns, np.arange(size + 1) * len(keys)), (size, SLOTS))
 
+
+def pair_wording(characters: Characters) -> csr_array:
+    size, lengths = len(characters.starts), characters.ends - characters.starts
     points = folded(characters.points[characters.starts[0] :]).astype(np.uint32)
     slots = ((points[:-1] << 16 | points[1:]) * np.uint32(0x9E3779B1) >> 32 - _SLOT_BITS).view(np.int32)
     edges = np.append(characters.starts - characters.starts[0], len(slots)).astype(np.int32)
     # The pairs that reach into the white space after a sentence count for nothing: layout is weighed elsewhere.
     runs = np.stack([lengths - 1, np.diff(edges) - lengths + 1], axis=1).ravel()
     values = np.stack([3 / np.sqrt(np.maximum(lengths, 20)), np.zeros(size)], axis=1).astype(np.float32).ravel()
-    return ends, csr_array((np.repeat(values, runs), slots, edges), (size, SLOTS))
+    return csr_array((np.repeat(values, runs), slots, edges), (size, SLOTS))

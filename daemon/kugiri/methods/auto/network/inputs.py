@@ -9,10 +9,11 @@ from kugiri.arrays import Floats, Ints, edges, normalised, run_sums
 from kugiri.japanese.words import Kind
 from kugiri.methods.auto.features.characters import Characters
 from kugiri.methods.auto.features.gaps import Measures
-from kugiri.methods.auto.features.wording import wording
+from kugiri.methods.auto.features.wording import SLOTS, pair_wording
+from kugiri.methods.auto.network.ornaments import SCRIPTS, end_wording, script_counts, without_ornaments
 
 BLOCKS = {"layout": 30, "phrases": 15, "position": 7, "contrast": 16, "flow": 25, "means": 3}
-BLOCKS |= {"neighbours": 12, "title": 3, "extent": 7, "kinds": 7}
+BLOCKS |= {"neighbours": 12, "title": 3, "extent": 7, "kinds": 7, "scripts": 3 * SCRIPTS}
 _NEIGHBOURS = 6
 
 
@@ -20,15 +21,16 @@ _NEIGHBOURS = 6
 class NetworkInputs:
     measures: Floats  # sentences × the rows of BLOCKS
     meanings: Floats  # sentences × the model's dimensions: of length near 1, or less for a sentence that says little
-    ends: csr_array  # sentences × slots, as `wording` gives them
+    ends: csr_array  # sentences × slots of hashed wording, as are the next two
     pairs: csr_array
-    title_ends: csr_array  # posts × slots
-    title_pairs: csr_array
+    words: csr_array
+    titles: csr_array  # posts × slots
     sentence_counts: Ints
 
 
 def network_inputs(measures: Measures) -> NetworkInputs:
     analysis, meaning = measures.analysis, measures.cohesion
+    whole, bare = measures.characters, without_ornaments(measures.characters)
     shrinking = meaning.masses / (meaning.masses**2 + 0.5)
     meanings = meaning.vectors * shrinking[:, None]
     # A post's first sentence has no gap before it, and those measures would be of the post before.
@@ -37,10 +39,19 @@ def network_inputs(measures: Measures) -> NetworkInputs:
         "title": _title(measures, meanings),
         "extent": _extent(measures),
         "kinds": _kinds(measures),
+        "scripts": np.log1p(script_counts(whole, bare)),
     }
     rows = np.concatenate([blocks[name] for name in BLOCKS], dtype=np.float32)
-    titles = wording(Characters.of_lines([title or "-" for title in analysis.titles.tolist()]))
-    return NetworkInputs(rows.T, meanings, *wording(measures.characters), *titles, analysis.sentence_counts)
+    titles = pair_wording(Characters.of_lines([title or "-" for title in analysis.titles.tolist()]))
+    wordings = end_wording(whole, bare), pair_wording(whole), _words(measures)
+    return NetworkInputs(rows.T, meanings, *wordings, titles, analysis.sentence_counts)
+
+
+def _words(measures: Measures) -> csr_array:
+    counts, concepts = measures.analysis.word_counts, measures.concepts
+    values = (np.maximum(counts, 3, dtype=np.float32) ** -0.5).repeat(counts)
+    slots = (concepts.hashes & SLOTS - 1)[concepts.ids]
+    return csr_array((values, slots, measures.analysis.sentence_edges), (len(counts), SLOTS))
 
 
 def _neighbours(measures: Measures, shrinking: Floats) -> Floats:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.sparse import csr_array
 
-from kugiri.arrays import Doubles, Floats, edges, owners, ranks
+from kugiri.arrays import Doubles, Floats, edges
 from kugiri.errors import FormatError
 from kugiri.methods.auto.network.inputs import BLOCKS, NetworkInputs
-from kugiri.methods.auto.network.layers import Sequences, log_odds
+from kugiri.methods.auto.network.layers import Places, Sequences, log_odds
 from kugiri.model.model import Model
 from kugiri.model.network import Network
 
@@ -34,22 +34,18 @@ def weights_for(model: Model, network: Network) -> dict[str, Floats]:
 
 def boundary_probabilities(weights: Mapping[str, Floats], table: Floats, inputs: NetworkInputs) -> Doubles:
     """That a new topic starts, for each sentence. `table` is the network's wording."""
-    wordings = np.concatenate([inputs.ends @ table, inputs.pairs @ table], axis=1)
-    titles, post_edges = inputs.title_ends @ table + inputs.title_pairs @ table, edges(inputs.sentence_counts)
+    wordings = np.concatenate([inputs.ends @ table, inputs.pairs @ table, inputs.words @ table], axis=1)
+    titles, post_edges = inputs.titles @ table, edges(inputs.sentence_counts)
     odds = np.empty(post_edges[-1])
     starts = np.flatnonzero(np.diff(post_edges[:-1] // _SENTENCES_AT_ONCE, prepend=-1)).tolist()
     for first, stop in zip(starts, [*starts[1:], len(titles)], strict=True):
         own, counts = slice(post_edges[first], post_edges[stop]), inputs.sentence_counts[first:stop]
-        posts = owners(counts)
-        before, sizes = ranks(posts), counts[posts]
-        averaging = csr_array(
-            ((1 / sizes).astype(np.float32), np.arange(len(posts)), edges(counts)), (len(counts), len(posts))
-        )
-        places = before[:, None], (sizes - 1 - before)[:, None]
+        places = Places.of(counts)
+        shares = np.reciprocal(counts[places.posts], dtype=np.float32)
+        averaging = csr_array((shares, np.arange(len(shares)), edges(counts)), (len(counts), len(shares)))
         given = Sequences(
-            inputs.measures[own], inputs.meanings[own], wordings[own], titles[first:stop], posts, *places, averaging
+            inputs.measures[own], inputs.meanings[own], wordings[own], titles[first:stop], places, averaging
         )
-        odds[own] = log_odds(weights, given)[:, 0]
-        odds[own][before == 0] = -np.inf
+        odds[own] = np.where(places.has_earlier[0], log_odds(weights, given), -np.inf)[:, 0]
     probabilities: Doubles = (1 + np.tanh(odds / 2)) / 2
     return probabilities
