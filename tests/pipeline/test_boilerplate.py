@@ -81,6 +81,18 @@ def test_a_list_in_mid_post_ends_where_the_prose_resumes():
     assert furniture(BODY + LINKS + "\n■選挙\n" + "\n".join(ELECTION)) == [LINKS + "\n"]
 
 
+def test_facts_below_the_byline_are_the_posts():
+    facts = "価格：五百円\n場所：港町の広場\n"
+    assert furniture(BODY + "（文：編集部）\n" + facts + LINKS) == ["（文：編集部）\n", LINKS]
+
+
+def test_a_table_whose_labels_are_repeated_keeps_its_values():
+    labels = ["本体の大きさと重さ（電池を含み、付属の覆いと紐は含まない）の一覧表", "色"]
+    lines = [*CURRY, labels[0], "百二十グラム", labels[1], "紺", *LINKS.split("\n")[:-1]]
+    marked = furniture_lines(lines, [lines.index(label) for label in labels])
+    assert not marked[lines.index("百二十グラム")] and all(marked[-4:])
+
+
 def test_a_post_of_nothing_but_links_is_left_as_it_is():
     assert furniture(LINKS) == []
 

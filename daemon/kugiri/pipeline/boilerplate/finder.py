@@ -10,7 +10,7 @@ import numpy as np
 from kugiri.arrays import Flags
 from kugiri.japanese.analysis import Analysis
 from kugiri.pipeline.boilerplate.repeats import RepeatedLines
-from kugiri.pipeline.boilerplate.wording import Look, is_biography, look_of
+from kugiri.pipeline.boilerplate.wording import Look, is_biography, is_fact, look_of
 from kugiri.posts.post import Post
 
 _TELLING_CHARS = 30  # a shorter run of repeated lines may be a heading or a greeting, unless it ends the post
@@ -59,21 +59,27 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
     for place in _names_over_biographies(lines, looks):
         looks[place] = Look.SIGN_OFF
     marked = [look == Look.FURNITURE for look in looks]
+    if Look.LIST_HEADING in looks:
+        for start, stop in _lists(lines, looks):
+            marked[start:stop] = [True] * (stop - start)
     if Look.SIGN_OFF in looks:
-        start = _final_sign_off(lines, looks)
-        marked[start:] = [True] * (len(lines) - start)
+        _mark_to_the_end(marked, lines, looks, _final_sign_off(lines, looks))
+    start = _start_of_footer(looks, marked, set(repeated))
+    if 0 < start < len(lines) and looks[start - 1] != Look.PROSE and lines[start - 1].startswith(_SECTION_MARKS):
+        start -= 1  # a heading with nothing under it but the footer
+    _mark_to_the_end(marked, lines, looks, start)
+    # Last, since a repeated line says nothing of those after it: a table repeats its labels and not its values.
     for _, run in groupby(enumerate(repeated), key=lambda pair: pair[1] - pair[0]):
         places = [place for _, place in run]
         if sum(len(lines[place]) for place in places) >= _TELLING_CHARS:
             marked[places[0] : places[-1] + 1] = [True] * len(places)
-    if Look.LIST_HEADING in looks:
-        for start, stop in _lists(lines, looks):
-            marked[start:stop] = [True] * (stop - start)
-    start = _start_of_footer(looks, marked, set(repeated))
-    if 0 < start < len(lines) and looks[start - 1] != Look.PROSE and lines[start - 1].startswith(_SECTION_MARKS):
-        start -= 1  # a heading with nothing under it but the footer
-    marked[start:] = [True] * (len(lines) - start)
     return marked
+
+
+def _mark_to_the_end(marked: list[bool], lines: Sequence[str], looks: Sequence[Look], start: int) -> None:
+    """But for facts such as a price or a date, which sites often put below the byline."""
+    for place in range(start, len(lines)):
+        marked[place] = marked[place] or not (looks[place] == Look.PLAIN and is_fact(lines[place]))
 
 
 def _names_over_biographies(lines: Sequence[str], looks: Sequence[Look]) -> Iterator[int]:

@@ -66,6 +66,7 @@ _CAREER = re.compile(
     "[年月日県都府道]生まれ|出身|在住|著書[にはと『]|[代表著]作[にはと『]|卒業?[。、後]|を経て|現職|[にてで]デビュー|在籍|主宰|所属。"
     "|(?:活動|活躍|連載|運営|勤務)(?:中|し?ている)?。|経営。|手[が掛]け(?:てい)?る。|携わる。"
 )
+_FACT = re.compile(r"[^。：:]{1,10}[：:]")
 _POLITE_OR_PERSONAL = re.compile("ました|でした|私|僕|俺")
 _ASKING = "(?:お願い|おねがい|ください|下さい|こちら|励みに|受付中|配信中|募集中|しませんか|よろしく|嬉しいです)"
 _NOTICE = re.compile(
@@ -123,3 +124,8 @@ def look_of(line: str) -> Look:
 def is_biography(line: str) -> bool:
     """It lists a career, and not as a writer would tell of their own."""
     return len(_CAREER.findall(line)) >= 2 and not _POLITE_OR_PERSONAL.search(line)
+
+
+def is_fact(line: str) -> bool:
+    """A short label, a colon and a value."""
+    return _FACT.match(line) is not None
