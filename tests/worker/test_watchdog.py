@@ -1,6 +1,8 @@
 """The watchdog's judgement, on a clock that the test moves."""
 
+import asyncio
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from aiokafka import errors
@@ -9,7 +11,7 @@ from kugiri.errors import KugiriError
 from kugiri.kafka.metadata import Topic
 from kugiri.worker.assignment import ConsumerFaultError
 from kugiri.worker.settings import Settings
-from kugiri.worker.watchdog import MISSING_SECONDS, SILENCE_SECONDS, Observation, Symptoms, explained
+from kugiri.worker.watchdog import MISSING_SECONDS, SILENCE_SECONDS, Observation, Symptoms, Watchdog, explained
 
 SETTINGS = Settings()
 WELL = Observation(has_joined=True, is_unanswered=False, topics={"posts": Topic("first", {0: 1}, None)})
@@ -53,3 +55,12 @@ def test_a_topic_with_another_id_is_a_fault_at_once(judge):
 def test_a_refusal_ends_the_worker_and_any_other_error_restarts_it():
     assert isinstance(explained(errors.InvalidSessionTimeoutError(), SETTINGS), KugiriError)
     assert isinstance(explained(errors.CorruptRecordException(), SETTINGS), ConsumerFaultError)
+
+
+@pytest.mark.parametrize(("stopping", "raised"), [(False, ConsumerFaultError), (True, asyncio.CancelledError)])
+def test_a_consumer_that_is_being_closed_is_not_said_to_have_failed(stopping, raised, caplog):
+    watchdog = Watchdog(None, SETTINGS, SimpleNamespace(stopping=stopping))
+    app = SimpleNamespace(crash_reason=RuntimeError("Event loop is closed"))
+    with pytest.raises(raised):
+        asyncio.run(watchdog.watch_consumer(app, "first", int))
+    assert ("the consumer failed" in caplog.text) != stopping
