@@ -4,6 +4,7 @@ import itertools
 import signal
 import statistics
 import sys
+import time
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,12 +15,14 @@ import psutil
 import redis
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Message, TopicPartition
 
-from bench.soak.feed import DELETED, PARTITIONS, QUIET, Feed, describe
+from bench.soak.feed import DELETED, PARTITIONS, QUIET, Feed, clock, describe
 from kugiri.concepts.store.contract import BLANK
 from kugiri.concepts.store.keyspace import PREFIX
 from kugiri.concepts.store.records import posts_in, tag_of
 from kugiri.kafka.messages import REASON
 from tests.support.rig import Rig, Worker
+
+SILENT_SECONDS = 60
 
 
 class Audit:
@@ -27,9 +30,10 @@ class Audit:
 
     def __init__(self, rig: Rig, feed: Feed) -> None:
         self._rig, self._feed = rig, feed
-        self._consumer = Consumer({**QUIET, "bootstrap.servers": rig.kafka.broker, "group.id": "audit"})
-        topics = rig.output, rig.dead_letters
-        self._consumer.assign([TopicPartition(t, n, OFFSET_BEGINNING) for t in topics for n in range(PARTITIONS)])
+        self._next = dict.fromkeys(
+            itertools.product((rig.output, rig.dead_letters), range(PARTITIONS)), OFFSET_BEGINNING
+        )
+        self._consumer, self._heard_at = self._connect(), time.monotonic()
         self.last: dict[int, int] = {}  # the revision of each post's latest answer
         self.places: dict[int, str] = defaultdict(str)  # where and when each post's answers were put
         self._event_ids: dict[tuple[int, int], int] = {}
@@ -40,7 +44,7 @@ class Audit:
 
     def update(self, seconds: float = 0.05) -> int:
         """Gives how many messages it read."""
-        messages = [message for message in self._consumer.consume(5000, seconds) if not message.error()]
+        messages = self._read(seconds)
         for message in messages:
             if message.topic() == self._rig.dead_letters:
                 self._wrong["dead letters"].append(int(message.key()))
@@ -53,6 +57,23 @@ class Audit:
         self.peak_mb = max(self.peak_mb, *sizes)
         self._survivor_mb.append((len(self.last), sizes[0]))
         return len(messages)
+
+    def _connect(self) -> Consumer:
+        consumer = Consumer({**QUIET, "bootstrap.servers": self._rig.kafka.broker, "group.id": "audit"})
+        consumer.assign([TopicPartition(*partition, offset) for partition, offset in self._next.items()])
+        return consumer
+
+    def _read(self, seconds: float) -> list[Message]:
+        """After a long silence it reads on with a new client. If the silence lasts, it is the workers'."""
+        messages = [message for message in self._consumer.consume(5000, seconds) if not message.error()]
+        self._next.update({(each.topic(), each.partition()): each.offset() + 1 for each in messages})
+        if messages:
+            self._heard_at = time.monotonic()
+        elif time.monotonic() - self._heard_at > SILENT_SECONDS:
+            print(f"{clock(time.time())} no answer for {SILENT_SECONDS} s: trying a new client", file=sys.stderr)
+            self._consumer.close()
+            self._consumer, self._heard_at = self._connect(), time.monotonic()
+        return messages
 
     def memory_by_fifth(self, posts: int) -> list[int]:
         fifths = itertools.groupby(self._survivor_mb, lambda sample: min(4, sample[0] * 5 // posts))
