@@ -17,7 +17,7 @@ from kugiri.japanese.cleaning import clean, code_points
 from kugiri.japanese.sentences import LONGEST_SENTENCE
 from kugiri.japanese.sudachi import open_dictionary
 from kugiri.japanese.words import Kind, kind_of
-from kugiri.posts.reading import Record, read_posts
+from kugiri.training.records import readable_records
 
 _GAPS_A_STEP = 20_000
 _PASSES = 2
@@ -125,5 +125,5 @@ def fit_phrase_weights(texts: Iterable[str]) -> NDArray[np.int8]:
 
 
 if __name__ == "__main__":
-    records = (each for each in read_posts(sys.argv[1:]) if isinstance(each, Record))
+    records = readable_records(sys.argv[1:])
     np.save(phrases.WEIGHTS_FILE, fit_phrase_weights(record.post.text for record in records))

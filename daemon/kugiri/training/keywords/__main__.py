@@ -12,8 +12,8 @@ import msgspec
 
 from kugiri.pipeline.keywords.usefulness import WEIGHTS_FILE
 from kugiri.posts.post import Post, digest_of
-from kugiri.posts.reading import Record, read_posts
 from kugiri.training.keywords.fitting import JudgedSegment, fit_usefulness
+from kugiri.training.records import readable_records
 
 Stretch = tuple[int, int]
 
@@ -38,7 +38,7 @@ def _judged(posts: Iterable[Post]) -> Iterator[JudgedSegment]:
 
 
 if __name__ == "__main__":
-    corpus = (each.post for each in read_posts(sys.argv[1:]) if isinstance(each, Record))
+    corpus = (each.post for each in readable_records(sys.argv[1:]))
     lists = msgspec.json.decode(Path(__file__).with_name("words.json").read_bytes(), type=dict[str, frozenset[str]])
     usefulness = fit_usefulness(list(_judged(corpus)), list(lists.values()))
     WEIGHTS_FILE.write_bytes(msgspec.json.encode(usefulness) + b"\n")

@@ -1,15 +1,15 @@
 import argparse
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from kugiri.arrays import owners
 from kugiri.methods.auto.network.reader import boundary_probabilities
 from kugiri.model.network import SHIPPED_NETWORK, save_network
 from kugiri.model.policy import usual_policies
-from kugiri.posts.reading import Record, read_posts
 from kugiri.training.network.datasets import UNGRADED
 from kugiri.training.network.fitting import fit_network
 from kugiri.training.network.material import FOLDS, FittingData, fold_bases, gather
+from kugiri.training.records import readable_records
 
 
 def validate(material: FittingData) -> Iterator[str]:
@@ -31,10 +31,6 @@ def validate(material: FittingData) -> Iterator[str]:
         yield f"fold {fold}: F {200 * right / claimed:.1f}"
 
 
-def _records(files: Sequence[str]) -> Iterator[Record]:
-    return (each for each in read_posts(files) if isinstance(each, Record))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Fits the shipped network, and writes it into the package.")
     parser.add_argument("articles", nargs="+", help="posts to compose examples from, as for `kugiri train`")
@@ -42,8 +38,8 @@ def main() -> None:
     parser.add_argument("--blogs", action="append", required=True, help="real posts, with `source` and `boundaries`")
     parser.add_argument("--validate", action="store_true", help="cross-validate over the blogs, and write nothing")
     given = parser.parse_args()
-    articles, blogs = list(_records(given.articles)), list(_records(given.blogs))
-    material = gather(articles, blogs, fold_bases(articles, _records(given.background), blogs))
+    articles, blogs = list(readable_records(given.articles)), list(readable_records(given.blogs))
+    material = gather(articles, blogs, fold_bases(articles, readable_records(given.background), blogs))
     if given.validate:
         print(*validate(material), sep="\n")
     else:

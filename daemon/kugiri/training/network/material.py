@@ -67,9 +67,10 @@ def gather(articles: Sequence[Record], blogs: Sequence[Record], bases: Sequence[
             "remixed": list(remixer.remixes(_REMIXES)),
             "composed": composed,
         }
+        turn = axes(base, words, anchors)
         for origin, examples in kinds.items():
             weights = _weights(examples) if origin == "real" else [1.0] * len(examples)
-            datasets.append(make_dataset(origin, fold, examples, weights, base, axes(base, words, anchors)))
+            datasets.append(make_dataset(origin, fold, examples, weights, base, turn))
     return FittingData(datasets, words, anchors)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kugiri.arrays import Ints
+from kugiri.arrays import Flags, Ints
 from kugiri.methods.auto.features.characters import STOP, Characters, classes_of, folded, running_hashes
 
 _SLOT_BITS = 17
@@ -12,8 +12,14 @@ _HEAD_LENGTHS = np.array([1, 2, 3, 5])
 _TAIL_LENGTHS = np.array([1, 2, 3, 4, 6])
 
 
-def slots_of(keys: Ints) -> Ints:
+def _slots(keys: Ints) -> Ints:
     return (keys * 0x5851F42D4C957F2D) >> 40 & SLOTS - 1
+
+
+def hashed_rows(keys: Ints, counted: Flags) -> csr_array:
+    """Sentences × slots, with a 1 for each key that is counted. Both arguments are keys × sentences."""
+    row_edges = np.arange(keys.shape[1] + 1) * len(keys)
+    return csr_array((counted.T.ravel().astype(np.float32), _slots(keys).T.ravel(), row_edges), (keys.shape[1], SLOTS))
 
 
 def wording(characters: Characters) -> tuple[csr_array, csr_array]:
@@ -22,15 +28,14 @@ def wording(characters: Characters) -> tuple[csr_array, csr_array]:
 
 
 def _ends(characters: Characters) -> csr_array:
-    size, lengths = len(characters.starts), characters.ends - characters.starts
+    lengths = characters.ends - characters.starts
     tails = characters.tails(_TAIL_LENGTHS[-1] + 1)
     tails = np.where(classes_of(tails[0]) & STOP > 0, tails[1:], tails[:-1])
     heads = running_hashes(characters.heads(_HEAD_LENGTHS[-1]))[_HEAD_LENGTHS - 1]
     keys = np.concatenate([heads, running_hashes(tails)[_TAIL_LENGTHS - 1] + 1, [np.frexp(lengths)[1]]])
     # What lies beyond a short sentence is another's wording.
     within = np.concatenate([_HEAD_LENGTHS, _TAIL_LENGTHS + 1, [0]])[:, None] <= lengths
-    columns = slots_of(keys).T.ravel()
-    return csr_array((within.T.ravel().astype(np.float32), columns, np.arange(size + 1) * len(keys)), (size, SLOTS))
+    return hashed_rows(keys, within)
 
 
 def pair_wording(characters: Characters) -> csr_array:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from kugiri.arrays import Flags, Floats
 from kugiri.japanese.cleaning import MASK, code_points
 from kugiri.methods.auto.features.characters import Characters, running_hashes
-from kugiri.methods.auto.features.wording import SLOTS, slots_of
+from kugiri.methods.auto.features.wording import hashed_rows
 
 # Each script is the ranges between pairs of characters. Script 0 is any other symbol.
 _LETTERS = {"kanji": "一鿿々々", "hiragana": "ぁゖ", "katakana": "ァヺ", "latin": "AZazＡＺａｚ", "digits": "09０９"}
@@ -64,8 +64,6 @@ def end_wording(whole: Characters, bare: Characters) -> csr_array:
     """Sentences × slots: the hashed beginnings and endings of its words, and the first of each run of ornaments."""
     heads, tails = (running_hashes(each(_RUNS[-1]))[_RUNS - 1] for each in (bare.heads, bare.tails))
     marks = whole.points[whole.starts], whole.points[bare.ends].astype(np.int64) << 16
-    slots = slots_of(np.concatenate((heads + 2, tails + 3, marks))).T
     # What lies beyond a short sentence is another's wording.
-    within = np.concatenate((_RUNS, _RUNS, (0, 0))) <= (bare.ends - bare.starts)[:, None]
-    rows = np.arange(0, slots.size + 1, slots.shape[1])
-    return csr_array((within.ravel().astype(np.float32), slots.ravel(), rows), (len(slots), SLOTS))
+    within = np.concatenate((_RUNS, _RUNS, (0, 0)))[:, None] <= bare.ends - bare.starts
+    return hashed_rows(np.concatenate((heads + 2, tails + 3, marks)), within)
