@@ -2,13 +2,12 @@
 
 import asyncio
 import contextlib
+import http.client
 import json
 import os
 import sys
 import threading
 import time
-import urllib.error
-import urllib.request
 import uuid
 from pathlib import Path
 
@@ -58,15 +57,14 @@ class Worker:
         return self._log.read_text()
 
     def get(self, path):
-        """Status and body, or (None, "") while nothing listens."""
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        try:
-            with opener.open(f"http://{LOOPBACK}:{self.port}{path}", timeout=10) as answer:
+        """Status and body, or (None, "") while nothing listens, or if the worker restarts as it answers."""
+        with contextlib.closing(http.client.HTTPConnection(LOOPBACK, self.port, timeout=10)) as connection:
+            try:
+                connection.request("GET", path)
+                answer = connection.getresponse()
                 return answer.status, answer.read().decode()
-        except urllib.error.HTTPError as answer:
-            return answer.code, answer.read().decode()
-        except OSError:
-            return None, ""
+            except (OSError, http.client.HTTPException):
+                return None, ""
 
     def metric(self, name, **labels):
         """The sum of the samples that have these labels."""
@@ -89,10 +87,11 @@ class Worker:
         return self
 
     def wait_not_ready(self, cause):
-        wait_until(
-            lambda: cause in self.get("/readyz")[1] and cause in self.log, f"/readyz and the log to say {cause!r}"
-        )
-        assert self.get("/readyz")[0] == 503
+        def says_why():
+            status, body = self.get("/readyz")
+            return status == 503 and cause in body and cause in self.log
+
+        wait_until(says_why, f"/readyz and the log to say {cause!r}")
 
     def stop(self):
         """Sends SIGTERM, and gives the exit status, which is promised within 20 s."""

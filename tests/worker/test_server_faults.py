@@ -67,6 +67,12 @@ def test_broker_down_at_start_and_midway(make_rig, broker_server, redis_server):
     worker.wait_ready()
     assert rig.dead == []
 
+    broker_server.proxy.down()
+    worker.wait_not_ready("Kafka at")
+    assert worker.stop() == 0
+    assert "Traceback" not in worker.log and "the consumer failed" not in worker.log
+    broker_server.proxy.up()
+
 
 def test_a_broker_that_goes_just_as_the_consumer_starts_is_waited_for(make_rig, broker_server, redis_url):
     rig, posts = make_rig(broker_server.address, redis_url), make_posts(5)
@@ -92,6 +98,7 @@ def test_a_broker_that_comes_back_empty_and_sigterm_with_it_frozen(make_rig, bro
     rig.listen(afresh=True)
     rig.send(late)  # at offsets that the worker has already passed
     rig.wait_for_events(late)
+    wait_until(lambda: rig.committed() == len(late))
 
     broker_server.freeze()
     worker.wait_not_ready("Kafka at")

@@ -57,10 +57,8 @@ def test_a_refusal_ends_the_worker_and_any_other_error_restarts_it():
     assert isinstance(explained(errors.CorruptRecordException(), SETTINGS), ConsumerFaultError)
 
 
-@pytest.mark.parametrize(("stopping", "raised"), [(False, ConsumerFaultError), (True, asyncio.CancelledError)])
-def test_a_consumer_that_is_being_closed_is_not_said_to_have_failed(stopping, raised, caplog):
-    watchdog = Watchdog(None, SETTINGS, SimpleNamespace(stopping=stopping))
+def test_a_crash_of_faust_is_a_fault(caplog):
     app = SimpleNamespace(crash_reason=RuntimeError("Event loop is closed"))
-    with pytest.raises(raised):
-        asyncio.run(watchdog.watch_consumer(app, "first", int))
-    assert ("the consumer failed" in caplog.text) != stopping
+    with pytest.raises(ConsumerFaultError, match="RuntimeError"):
+        asyncio.run(Watchdog(None, SETTINGS, None).watch_consumer(app, "first", int))
+    assert "the consumer failed" in caplog.text

@@ -15,7 +15,7 @@ from aiokafka.conn import AIOKafkaConnection, create_conn
 from aiokafka.errors import AuthenticationFailedError, KafkaConnectionError, KafkaError
 
 from kugiri.errors import KugiriError, OptionError
-from kugiri.kafka.closing import ClosableConsumer
+from kugiri.kafka.insides import Consumer
 from kugiri.kafka.metadata import read_cluster
 from kugiri.kafka.oauth import ClientCredentials, TokenFile
 
@@ -108,7 +108,7 @@ class Kafka:
 
     def consumer(self, *topics: str, **settings: Any) -> contextlib.AbstractAsyncContextManager[AIOKafkaConsumer]:
         """`async with` gives a started consumer, by default in no group and at the oldest message."""
-        return self.started(ClosableConsumer, *topics, **{**CONSUMER_SETTINGS, **settings})
+        return self.started(Consumer, *topics, **{**CONSUMER_SETTINGS, **settings})
 
     @contextlib.asynccontextmanager
     async def started(self, kind: type[Any], *arguments: Any, **settings: Any) -> AsyncIterator[Any]:

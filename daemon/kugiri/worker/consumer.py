@@ -1,25 +1,22 @@
 """Faust's consumer, made to hand out each assignment whole.
 
-It touches the insides of Faust and aiokafka, whose versions pyproject.toml pins. Only kafka/closing.py does so too.
+No other file touches the insides of Faust, whose version pyproject.toml pins.
 The aiokafka client lives in a thread of its own, so heartbeats go on while the worker is busy.
 """
 
 import asyncio
-import functools
 import logging
-from collections.abc import Awaitable, Callable, Collection, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
-import aiokafka.client
-import aiokafka.consumer.fetcher
-from aiokafka import AIOKafkaConsumer, OffsetAndMetadata, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.errors import KafkaConnectionError
-from aiokafka.protocol.metadata import MetadataRequest
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from kugiri.kafka.batches import BoundedBatches
 from kugiri.kafka.clients import CONSUMER_SETTINGS, Kafka
+from kugiri.kafka.insides import Consumer, never_create_topics, read_batches_with
 from kugiri.worker.assignment import Assignment
 from kugiri.worker.settings import Settings
 
@@ -28,7 +25,7 @@ T = TypeVar("T")
 RECONNECT_SECONDS = 0.5
 
 
-class Client(AIOKafkaConsumer):  # type: ignore[misc]
+class Client(Consumer):
     async def start(self) -> None:
         """Waits for a broker that has just gone. The watchdog says why, and ends the wait if the broker is in reach."""
         while True:
@@ -38,23 +35,13 @@ class Client(AIOKafkaConsumer):  # type: ignore[misc]
             except KafkaConnectionError:
                 await asyncio.sleep(RECONNECT_SECONDS)
 
-    async def commits(self, partitions: Collection[TopicPartition]) -> dict[TopicPartition, OffsetAndMetadata]:
-        """`committed` leaves out the note that goes with an offset."""
-        return dict(await self._coordinator.fetch_committed_offsets(list(partitions)))
-
-    async def raise_refusal(self) -> None:
-        """Raises what the group's coordinator has refused: aiokafka stands still until someone has read that."""
-        if self._coordinator:
-            self._coordinator.check_errors()
-
 
 class _Thread(driver.AIOKafkaConsumerThread):
     logger = logging.getLogger("faust.consumer")  # or Faust's chatter would count as ours
 
     def _create_consumer(self, loop: asyncio.AbstractEventLoop) -> Client:
-        aiokafka.consumer.fetcher.MemoryRecords = BoundedBatches
-        # Or the client would at once create a deleted topic again, with one partition, before its owner could.
-        aiokafka.client.MetadataRequest = functools.partial(MetadataRequest, allow_auto_topic_creation=False)
+        read_batches_with(BoundedBatches)
+        never_create_topics()
         kafka, settings = self.consumer.kafka, self.consumer.settings  # type: ignore[attr-defined]
         own = {
             "group_id": settings.group,

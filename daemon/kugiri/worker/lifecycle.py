@@ -42,6 +42,7 @@ class Worker:
         self._delivery: Delivery | None = None
         self._watchdog = Watchdog(kafka, settings, health)
         self._app: App | None = None
+        self._watching: asyncio.Task[None] | None = None
         self._tasks: list[asyncio.Task[None]] = []
         metrics.STORE_MAX_WORDS.set(options.max_words)
 
@@ -51,7 +52,8 @@ class Worker:
         self._ending: asyncio.Future[BaseException | None] = loop.create_future()
         for number in STOP_SIGNALS:
             loop.add_signal_handler(number, self._stop)
-        self._spawn(self._beat(), self._watchdog.watch_broker(), self._start())
+        for coroutine in self._beat(), self._watchdog.watch_broker(), self._start():
+            self._spawn(coroutine)
         fault = await self._ending
         if fault is None:
             log.info("stopping")
@@ -73,7 +75,7 @@ class Worker:
         topic_id = await self._ensure_topics()
         app = self._app = create_app(self._kafka, self._settings, topic_id, partial(self._work, bench, topic_id))
         gc.freeze()  # or each full collection walks the model and every module
-        self._spawn(self._watchdog.watch_consumer(app, topic_id, lambda: len(self._delivery or ())))
+        self._watching = self._spawn(self._watchdog.watch_consumer(app, topic_id, lambda: len(self._delivery or ())))
         try:
             await app.start()
         except Exception as error:
@@ -102,6 +104,8 @@ class Worker:
 
     async def _leave(self, seconds: float) -> None:
         """Flushes, commits and leaves the group, as far as the time allows."""
+        if self._watching:
+            self._watching.cancel()  # a consumer that is being closed has not failed
         if self._app and not (await asyncio.wait([asyncio.ensure_future(self._app.stop())], timeout=seconds))[0]:
             log.warning("could not finish; whatever is not committed will be delivered again")
 
@@ -125,9 +129,9 @@ class Worker:
                 raise ConsumerFaultError("one step of the pipeline has hung")
             await asyncio.sleep(BEAT_SECONDS)
 
-    def _spawn(self, *coroutines: Coroutine[Any, Any, None]) -> None:
-        for coroutine in coroutines:
-            self._tasks.append(asyncio.create_task(self._guard(coroutine)))
+    def _spawn(self, coroutine: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.append(task := asyncio.create_task(self._guard(coroutine)))
+        return task
 
     async def _guard(self, coroutine: Coroutine[Any, Any, None]) -> None:
         try:

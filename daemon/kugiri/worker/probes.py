@@ -19,6 +19,7 @@ def serve_probes(health: Health, host: str, port: int) -> int:
 
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
+        wbufsize = -1  # headers and body leave together, so a restart cannot come between them
 
         def do_GET(self) -> None:
             path = self.path.partition("?")[0]

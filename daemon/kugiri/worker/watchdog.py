@@ -124,6 +124,4 @@ class Watchdog:
                 raise app.crash_reason
             await asyncio.wait_for(app.consumer.raise_refusal(), SILENCE_SECONDS)
         except Exception as error:
-            if self._health.stopping:  # the consumer is being closed, and has not failed
-                raise asyncio.CancelledError from None
             raise explained(error, self._settings) from None

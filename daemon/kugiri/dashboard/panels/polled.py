@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
 from kugiri.errors import KugiriError
-from kugiri.kafka.closing import is_stray_cancellation
+from kugiri.kafka.insides import is_stray_cancellation
 
 Value = TypeVar("Value")
 
