@@ -1,3 +1,5 @@
+import pytest
+
 from kugiri.training.keywords.fitting import JudgedSegment, fit_usefulness
 from tests.support.words import post
 
@@ -18,3 +20,8 @@ def test_a_word_gets_a_weight_by_its_judgements_but_only_if_several_sources_use_
 def test_a_word_that_was_never_judged_shares_the_weight_of_its_list():
     segments = [judged("港" * number, "望遠鏡", "段ボール") for number in range(1, 9)]
     assert fit_usefulness(segments, [frozenset({"段ボール", "紙袋"})]).clues[0]["紙袋"] < 0
+
+
+def test_too_few_sources_are_refused_in_plain_words():
+    with pytest.raises(ValueError, match="at least 3 sources"):
+        fit_usefulness([judged("港", "望遠鏡", "段ボール")] * 8)

@@ -45,6 +45,8 @@ def fit_usefulness(segments: Sequence[JudgedSegment], word_lists: Sequence[froze
 
     uses = {(clue, source) for own, source in zip(examples, sources, strict=True) for clue in own}
     common = sorted(clue for clue, count in Counter(clue for clue, _ in uses).items() if count >= _FEWEST_SOURCES)
+    if not common:
+        raise ValueError(f"the judged keywords must come from at least {_FEWEST_SOURCES} sources")
     columns = {clue: column for column, clue in enumerate(common)}
     cells = np.array([(row, columns[clue]) for row, own in enumerate(examples) for clue in own if clue in columns])
     present = csr_array((np.full(len(cells), _CLUE_SCALE), tuple(cells.T)), (len(examples), len(common)))
