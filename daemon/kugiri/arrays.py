@@ -4,7 +4,7 @@ On one post the arrays are so small that only the number of calls counts. So the
 and these helpers to numpy's functions that are written in Python: np.roll and np.diff cost as much as ten additions.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,6 +54,15 @@ def spread(starts: Ints, sizes: Ints) -> Ints:
     run_edges = edges(sizes)
     rows: Ints = np.arange(run_edges[-1]) + (starts - run_edges[:-1]).repeat(sizes)
     return rows
+
+
+def portions(run_edges: Ints, most_rows: int) -> Iterator[tuple[int, int]]:
+    """The first and the stop of some runs that fit together, or of one that does not fit alone, in turn."""
+    first = 0
+    while first < len(run_edges) - 1:
+        stop = max(int(run_edges.searchsorted(run_edges[first] + most_rows, side="right")) - 1, first + 1)
+        yield first, stop
+        first = stop
 
 
 def firsts(keys: Ints) -> Flags:

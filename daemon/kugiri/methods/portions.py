@@ -1,11 +1,10 @@
 """Runs the score and cut stages on a few posts at a time, since a method's memory grows with the sentences."""
 
 import dataclasses
-from collections.abc import Iterator
 
 import numpy as np
 
-from kugiri.arrays import Doubles, edges
+from kugiri.arrays import Doubles, edges, portions
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.methods.cuts import Cuts, Method, Scores, SegmentScore, some_posts
@@ -17,7 +16,7 @@ def find_cuts(method: Method, analysis: Analysis, concepts: Concepts, bounds: Bo
     chosen, probabilities = np.zeros(len(analysis.starts), np.bool_), np.zeros(len(analysis.starts))
     warnings: dict[int, list[str]] = {}
     has_probabilities = False
-    for first, stop in _portions(analysis, min(method.usual_sentences, method.most_sentences)):
+    for first, stop in portions(analysis.post_edges, min(method.usual_sentences, method.most_sentences)):
         start, end = analysis.post_edges.item(first), analysis.post_edges.item(stop)
         step = max(-(-(end - start) // method.most_sentences), 1)
         posts, their_concepts = some_posts(analysis, concepts, first, stop)
@@ -55,16 +54,6 @@ def _scores(method: Method, analysis: Analysis, concepts: Concepts) -> Scores:
         return lambda starts, end: score(places[starts], places[end])
 
     return Scores(post_score, probabilities, scores.warnings)
-
-
-def _portions(analysis: Analysis, most_sentences: int) -> Iterator[tuple[int, int]]:
-    """Runs of posts that fit, and single posts that do not."""
-    first = 0
-    while first < len(analysis):
-        reach = analysis.post_edges.searchsorted(analysis.post_edges[first] + most_sentences, side="right")
-        stop = max(int(reach) - 1, first + 1)
-        yield first, stop
-        first = stop
 
 
 def _thinned(post: Analysis, step: int) -> Analysis:

@@ -2,6 +2,7 @@ from random import Random
 
 import pytest
 
+from kugiri.methods.auto.features.bags import slot_matrix
 from kugiri.methods.auto.features.characters import Characters
 from kugiri.methods.auto.network.ornaments import SCRIPTS, end_wording, script_counts, without_ornaments
 
@@ -34,4 +35,4 @@ def test_each_character_is_counted_once_and_no_sentence_sees_its_neighbours():
     assert counts.sum(axis=0).tolist() == list(map(len, lines))
     for place, line in enumerate(lines):
         assert (script_counts(*parts([line]))[:, 0] == counts[:, place]).all()
-        assert (end_wording(*parts([line])) != wording[[place]]).nnz == 0
+        assert (slot_matrix([end_wording(*parts([line]))]) != slot_matrix([wording[[place]]])).nnz == 0

@@ -8,8 +8,9 @@ from scipy.sparse import csr_array, vstack
 
 from kugiri.arrays import Doubles, Floats
 from kugiri.japanese.analysis import analyse
+from kugiri.methods.auto.features.bags import SLOTS, slot_matrix
 from kugiri.methods.auto.features.characters import Characters
-from kugiri.methods.auto.features.wording import SLOTS, wording
+from kugiri.methods.auto.features.wording import pair_wording, role_wording
 from kugiri.posts.post import Post
 from kugiri.training.chain.topics import Topic
 
@@ -26,8 +27,7 @@ def fit_roles(samples: Iterable[tuple[Sequence[Topic], float]]) -> Floats:
     for topics, weight in samples:
         analysis = analyse([Post(id="", text="\n".join(each.text for each in topic)) for topic in topics], {})
         characters, counts, starts = Characters.of(analysis), analysis.sentence_counts, analysis.starts
-        ends, pairs = wording(characters)
-        matrices.append(ends + pairs)
+        matrices.append(slot_matrix([role_wording(characters)]) + slot_matrix([pair_wording(characters)]))
         labels.append(np.stack([np.roll(characters.final, 1), characters.final], axis=1))
         offsets.append(np.full(len(starts), -np.log(max(counts.mean() - 1, 0.5))))
         importance.append(np.full(len(starts), weight))

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.sparse import issparse, vstack
 
 from kugiri.arrays import Doubles, Flags, Floats, Ints, edges, spread
 from kugiri.concepts.base import ConceptBase
 from kugiri.concepts.store import MemoryStore
 from kugiri.evaluation.scores import nearest_sentences
 from kugiri.japanese.analysis import analyse
+from kugiri.methods.auto.features.bags import Bags
 from kugiri.methods.auto.features.gaps import Measures
 from kugiri.methods.auto.network.inputs import NetworkInputs, network_inputs
 from kugiri.model.model import Model
@@ -96,4 +96,4 @@ def joined_answers(parts: Iterable[Iterable[Any]]) -> Answers:
 
 
 def _stacked(parts: list[Any]) -> Any:
-    return vstack(parts, format="csr") if issparse(parts[0]) else np.ascontiguousarray(np.concatenate(parts))
+    return Bags.joined(parts) if isinstance(parts[0], Bags) else np.ascontiguousarray(np.concatenate(parts))

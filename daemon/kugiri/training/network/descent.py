@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.sparse import vstack
 
 from kugiri.arrays import Floats, Ints, edges
-from kugiri.methods.auto.features.wording import SLOTS
+from kugiri.methods.auto.features.bags import SLOTS, slot_matrix
 from kugiri.methods.auto.network.inputs import BLOCKS
 from kugiri.methods.auto.network.layers import CONTRASTS, REACHES, Places, Sequences, log_odds
 from kugiri.model.network import Network
@@ -104,7 +103,7 @@ class _Fitter:
             rows = [(each, each.sentences_of(posts)) for each, posts, _ in minibatch]
             # Every wording of every sentence is a row of one matrix, and the titles are its last rows.
             parts = [getattr(each.inputs, name)[own] for name in _WORDINGS for each, own in rows]
-            bags = vstack(parts + [each.inputs.titles[own] for each, own, _ in minibatch], format="csr")
+            bags = slot_matrix(parts + [each.inputs.titles[own] for each, own, _ in minibatch])
             bags.data *= dropout.mask(bags.nnz, self._recipe.wording_dropout)
             sums = torch.from_numpy(bags @ self._table).requires_grad_()
             self._loss(minibatch, rows, dropout(sums), dropout).backward()
@@ -128,7 +127,6 @@ class _Fitter:
             wordings=torch.where(free, wording, wording.detach()),
             titles=torch.where(free[edges(counts)[:-1]], titles, titles.detach()),
             places=Places(*map(torch.from_numpy, places)),
-            averaging=torch.tensor((np.arange(len(counts))[:, None] == places.posts) / counts[:, None]).float(),
         )
         odds = log_odds(self._weights, given, torch.relu, dropout)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kugiri.arrays import Floats, Ints, rolled
+from kugiri.methods.auto.features.bags import slot_matrix
 from kugiri.methods.auto.features.gaps import Measures, post_means
 from kugiri.methods.auto.features.tables import STATES
-from kugiri.methods.auto.features.wording import wording
+from kugiri.methods.auto.features.wording import pair_wording, role_wording
 
 BLOCKS = {
     "roles": 8,
@@ -31,8 +32,8 @@ class Features:
 
 def roles(measures: Measures, weights: Floats) -> Floats:
     """2 × sentences: by its wording, the log odds that it opens a topic and that it closes one, against the usual."""
-    ends, pairs = wording(measures.characters)
-    odds: Floats = (ends @ weights + pairs @ weights).T
+    sums = slot_matrix([role_wording(measures.characters), pair_wording(measures.characters)]) @ weights
+    odds: Floats = (sums[: len(sums) // 2] + sums[len(sums) // 2 :]).T
     return odds
 
 

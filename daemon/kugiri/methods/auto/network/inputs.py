@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kugiri.arrays import Floats, Ints, edges, normalised, run_sums
 from kugiri.japanese.words import Kind
+from kugiri.methods.auto.features.bags import SLOTS, Bags
 from kugiri.methods.auto.features.characters import Characters
 from kugiri.methods.auto.features.gaps import Measures
-from kugiri.methods.auto.features.wording import SLOTS, pair_wording
+from kugiri.methods.auto.features.wording import pair_wording
 from kugiri.methods.auto.network.ornaments import SCRIPTS, end_wording, script_counts, without_ornaments
 
 BLOCKS = {"layout": 30, "phrases": 15, "position": 7, "contrast": 16, "flow": 25, "means": 3}
@@ -21,10 +21,10 @@ _NEIGHBOURS = 6
 class NetworkInputs:
     measures: Floats  # sentences × the rows of BLOCKS
     meanings: Floats  # sentences × the model's dimensions: of length near 1, or less for a sentence that says little
-    ends: csr_array  # sentences × slots of hashed wording, as are the next two
-    pairs: csr_array
-    words: csr_array
-    titles: csr_array  # posts × slots
+    ends: Bags  # of each sentence, as are the next two
+    pairs: Bags
+    words: Bags
+    titles: Bags  # of each post
     sentence_counts: Ints
 
 
@@ -33,8 +33,7 @@ def network_inputs(measures: Measures) -> NetworkInputs:
     whole, bare = measures.characters, without_ornaments(measures.characters)
     shrinking = meaning.masses / (meaning.masses**2 + 0.5)
     meanings = meaning.vectors * shrinking[:, None]
-    # A post's first sentence has no gap before it, and those measures would be of the post before.
-    blocks = {name: rows * (measures.before > 0) for name, rows in measures.blocks.items()} | {
+    blocks = measures.blocks | {
         "neighbours": _neighbours(measures, shrinking),
         "title": _title(measures, meanings),
         "extent": _extent(measures),
@@ -42,16 +41,18 @@ def network_inputs(measures: Measures) -> NetworkInputs:
         "scripts": np.log1p(script_counts(whole, bare)),
     }
     rows = np.concatenate([blocks[name] for name in BLOCKS], dtype=np.float32)
+    # A post's first sentence has no gap before it, and the measures of one would be of the post before.
+    rows[: sum(map(len, measures.blocks.values())), measures.before == 0] = 0
     titles = pair_wording(Characters.of_lines([title or "-" for title in analysis.titles.tolist()]))
     wordings = end_wording(whole, bare), pair_wording(whole), _words(measures)
     return NetworkInputs(rows.T, meanings, *wordings, titles, analysis.sentence_counts)
 
 
-def _words(measures: Measures) -> csr_array:
+def _words(measures: Measures) -> Bags:
     counts, concepts = measures.analysis.word_counts, measures.concepts
     values = (np.maximum(counts, 3, dtype=np.float32) ** -0.5).repeat(counts)
     slots = (concepts.hashes & SLOTS - 1)[concepts.ids]
-    return csr_array((values, slots, measures.analysis.sentence_edges), (len(counts), SLOTS))
+    return Bags(slots, values, counts)
 
 
 def _neighbours(measures: Measures, shrinking: Floats) -> Floats:

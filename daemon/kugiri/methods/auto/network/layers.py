@@ -18,9 +18,10 @@ _REACHES = np.array(REACHES)[:, None]
 
 
 class Places(NamedTuple):
-    """Where each sentence lies in its post. All but `posts` have a row for each of REACHES."""
+    """Where each sentence lies in its post. From `earlier` on, each has a row for each of REACHES."""
 
     posts: Array
+    averaging: Array  # posts × sentences: takes each post's mean
     earlier: Array  # the sentence that far before it, or else its post's first
     later: Array
     has_earlier: Array  # × 1, to multiply rows by
@@ -28,11 +29,13 @@ class Places(NamedTuple):
 
     @classmethod
     def of(cls, sentence_counts: Ints) -> Self:
-        posts = owners(sentence_counts)
-        own, before = np.arange(len(posts)), ranks(posts)
-        back, on = np.minimum(before, _REACHES), np.minimum(sentence_counts[posts] - 1 - before, _REACHES)
+        posts, own = owners(sentence_counts), np.arange(sentence_counts.sum())
+        before, sizes = ranks(posts), sentence_counts[posts]
+        averaging = np.zeros((len(sentence_counts), len(posts)), np.float32)
+        averaging[posts, own] = 1 / sizes
+        back, on = np.minimum(before, _REACHES), np.minimum(sizes - 1 - before, _REACHES)
         has_earlier, has_later = (np.array((back, on)) == _REACHES).astype(np.float32)[..., None]
-        return cls(posts, own - back, own + on, has_earlier, has_later)
+        return cls(posts, averaging, own - back, own + on, has_earlier, has_later)
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,11 @@ class Sequences:
     wordings: Array
     titles: Array  # a row for each post
     places: Places
-    averaging: Array  # posts × sentences: takes each post's mean
 
 
 def _rectified(rows: Array) -> Array:
-    return np.maximum(rows, np.zeros(rows.shape[1], rows.dtype))  # twice as fast as against a single 0
+    zeros = np.zeros(rows.shape, rows.dtype)
+    return np.maximum(rows, zeros, out=zeros)  # over twice as fast as against a single 0
 
 
 def log_odds(
@@ -71,7 +74,7 @@ def log_odds(
     state = layer("form", dropout(relu(form))) + dropout(meaning) @ weights["meaning"]
     for reach, has_earlier, has_later in zip(REACHES, places.has_earlier, places.has_later, strict=True):
         if reach == POOLED_BEFORE:
-            state = state + layer("post", given.averaging @ relu(state))[places.posts]
+            state = state + layer("post", places.averaging @ relu(state))[places.posts]
             for size, contrast in _contrasts(layer("compared", state).clip(-1, 1), places):
                 state = state + contrast @ weights[f"contrast of {size}"]
         mixed = layer(f"own{reach}", state)

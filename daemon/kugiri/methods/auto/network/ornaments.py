@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from kugiri.arrays import Flags, Floats
 from kugiri.japanese.cleaning import MASK, code_points
+from kugiri.methods.auto.features.bags import Bags
 from kugiri.methods.auto.features.characters import Characters, running_hashes
-from kugiri.methods.auto.features.wording import hashed_rows
 
 # Each script is the ranges between pairs of characters. Script 0 is any other symbol.
 _LETTERS = {"kanji": "一鿿々々", "hiragana": "ぁゖ", "katakana": "ァヺ", "latin": "AZazＡＺａｚ", "digits": "09０９"}
@@ -60,10 +59,10 @@ def script_counts(whole: Characters, bare: Characters) -> Floats:
     return counts[:, : 3 * SCRIPTS].T.astype(np.float32)  # the fourth part is what lies before the next sentence
 
 
-def end_wording(whole: Characters, bare: Characters) -> csr_array:
-    """Sentences × slots: the hashed beginnings and endings of its words, and the first of each run of ornaments."""
+def end_wording(whole: Characters, bare: Characters) -> Bags:
+    """The hashed beginnings and endings of each sentence's words, and the first of each run of ornaments."""
     heads, tails = (running_hashes(each(_RUNS[-1]))[_RUNS - 1] for each in (bare.heads, bare.tails))
     marks = whole.points[whole.starts], whole.points[bare.ends].astype(np.int64) << 16
     # What lies beyond a short sentence is another's wording.
     within = np.concatenate((_RUNS, _RUNS, (0, 0)))[:, None] <= bare.ends - bare.starts
-    return hashed_rows(np.concatenate((heads + 2, tails + 3, marks)), within)
+    return Bags.of_keys(np.concatenate((heads + 2, tails + 3, marks)), within)

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from kugiri.arrays import Doubles, Floats, edges
+from kugiri.arrays import Doubles, Floats, edges, portions
 from kugiri.errors import FormatError
+from kugiri.methods.auto.features.bags import slot_matrix
 from kugiri.methods.auto.network.inputs import BLOCKS, NetworkInputs
 from kugiri.methods.auto.network.layers import Places, Sequences, log_odds
 from kugiri.model.model import Model
@@ -34,18 +34,13 @@ def weights_for(model: Model, network: Network) -> dict[str, Floats]:
 
 def boundary_probabilities(weights: Mapping[str, Floats], table: Floats, inputs: NetworkInputs) -> Doubles:
     """That a new topic starts, for each sentence. `table` is the network's wording."""
-    wordings = np.concatenate([inputs.ends @ table, inputs.pairs @ table, inputs.words @ table], axis=1)
-    titles, post_edges = inputs.titles @ table, edges(inputs.sentence_counts)
-    odds = np.empty(post_edges[-1])
-    starts = np.flatnonzero(np.diff(post_edges[:-1] // _SENTENCES_AT_ONCE, prepend=-1)).tolist()
-    for first, stop in zip(starts, [*starts[1:], len(titles)], strict=True):
-        own, counts = slice(post_edges[first], post_edges[stop]), inputs.sentence_counts[first:stop]
-        places = Places.of(counts)
-        shares = np.reciprocal(counts[places.posts], dtype=np.float32)
-        averaging = csr_array((shares, np.arange(len(shares)), edges(counts)), (len(counts), len(shares)))
-        given = Sequences(
-            inputs.measures[own], inputs.meanings[own], wordings[own], titles[first:stop], places, averaging
-        )
+    size, post_edges = len(inputs.measures), edges(inputs.sentence_counts)
+    sums = slot_matrix([inputs.ends, inputs.pairs, inputs.words, inputs.titles]) @ table
+    wordings, titles = sums[: 3 * size].reshape(3, size, -1).swapaxes(0, 1).reshape(size, -1), sums[3 * size :]
+    odds = np.empty(size)
+    for first, stop in portions(post_edges, _SENTENCES_AT_ONCE):
+        own, places = slice(post_edges[first], post_edges[stop]), Places.of(inputs.sentence_counts[first:stop])
+        given = Sequences(inputs.measures[own], inputs.meanings[own], wordings[own], titles[first:stop], places)
         odds[own] = np.where(places.has_earlier[0], log_odds(weights, given), -np.inf)[:, 0]
     probabilities: Doubles = (1 + np.tanh(odds / 2)) / 2
     return probabilities
