@@ -66,6 +66,13 @@ def test_a_provisional_vector_gives_way_to_the_first_projection(pipeline):
     assert cosine(vector(pipeline), vector(pipeline, "投手")) < 0.2
 
 
+def test_a_word_that_stands_alone_in_a_full_batch_takes_after_its_own_post(pipeline):
+    recipes = "".join(f"{word}と{sentence}" for word, sentence in zip(invented(30)[1:], itertools.cycle(CURRY)))
+    pipeline.add([post(recipes), post(f"{WORD}。{BASEBALL[1]}")], last=True)
+    assert cosine(vector(pipeline), vector(pipeline, "投手")) > 0.5
+    assert cosine(vector(pipeline), vector(pipeline, "玉葱")) < 0.2
+
+
 def uses(words, count, source=lambda number: None):
     """Posts of one sentence, each a different choice of the words."""
     choices = itertools.islice(itertools.combinations(words, 4), count)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from kugiri.concepts.provisional import estimate_by_variance
+from kugiri.concepts.provisional import Sentences, estimate_by_variance
 from kugiri.concepts.variance import minimise_variance
 
 
@@ -41,6 +41,6 @@ def test_an_unknown_word_leans_to_the_known_words_of_its_sentence(pairs):
     unknown = np.arange(2, len(vectors))
     sentences = [[word % 2, word % 2, word] for word in sorted(unknown, key=lambda word: word % 2)]
     ids, sizes = np.concatenate([*sentences[:pairs], *sentences[pairs:]]), np.array([3] * pairs + [0] + [3] * pairs)
-    estimates = estimate_by_variance(ids, sizes, vectors, vectors.any(axis=1), unknown)
+    estimates = estimate_by_variance(Sentences(ids, sizes, 0 * sizes), vectors, vectors.any(axis=1), unknown)
     assert estimates.argmax(axis=1).tolist() == (unknown % 2).tolist()
     np.testing.assert_allclose(np.linalg.norm(estimates, axis=1), 1, rtol=1e-5)

@@ -8,7 +8,7 @@ import numpy as np
 from kugiri.arrays import Flags, Floats, Ints, has_length, ints
 from kugiri.concepts.batch import Batch
 from kugiri.concepts.lexicon import Lexicon
-from kugiri.concepts.provisional import estimate_by_variance
+from kugiri.concepts.provisional import Sentences, estimate_by_variance
 from kugiri.concepts.store.records import provisional_record, tag_of
 from kugiri.japanese.analysis import Analysis
 from kugiri.posts.post import Post
@@ -39,16 +39,18 @@ class Estimation:
     def finish(self, batch: Batch, *, by_variance: bool) -> int:
         """Gives how many of its words got their vector here."""
         unknown = self._ids_of(batch)
-        left = ~(self._has_vector[unknown] | self._projected[unknown])
-        if not (by_variance and np.count_nonzero(left)):
+        left = unknown[~(self._has_vector[unknown] | self._projected[unknown])]
+        if not (by_variance and len(left)):
             return 0
-        start, stop = self._analysis.sentence_edges[[batch.first, batch.stop]].tolist()
-        ids, sizes = self._lexicon.ids[start:stop], self._analysis.word_counts[batch.first : batch.stop]
-        estimates = estimate_by_variance(ids, sizes, self._vectors, self._has_vector, unknown)[left]
+        analysis, own = self._analysis, slice(batch.first, batch.stop)
+        start, stop = analysis.sentence_edges[[batch.first, batch.stop]].tolist()
+        ids = self._lexicon.ids[start:stop]
+        sentences = Sentences(ids, analysis.word_counts[own], analysis.post_of_sentence[own])
+        estimates = estimate_by_variance(sentences, self._vectors, self._has_vector, left)
         if not estimates.any():
             return 0
-        self._vectors[unknown[left]], self._has_vector[unknown[left]] = estimates, True
-        self._estimated |= {word: start + int(np.argmax(ids == word)) for word in unknown[left].tolist()}
+        self._vectors[left], self._has_vector[left] = estimates, True
+        self._estimated |= {word: start + int(np.argmax(ids == word)) for word in left.tolist()}
         return len(estimates)
 
     def report(self, batch: Batch, by_variance: int) -> BatchReport:
