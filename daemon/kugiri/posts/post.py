@@ -73,8 +73,10 @@ def post_from_fields(fields: Mapping[str, Any], key: str | None = None, format: 
     fields = as_object(fields)
 
     def read(field: str, reader: Callable[[Any], str | None]) -> str | None:
-        values = (reader(look_up(fields, path)) for path in format.paths_of(field))
-        return next((value for value in values if value is not None), None)
+        for path in format.paths_of(field):
+            if (value := reader(look_up(fields, path))) is not None:
+                return value
+        return None
 
     text, is_html = _body(fields, format)
     title, headings = read("title", as_label), fields.get("heading_offsets")
@@ -156,11 +158,13 @@ def look_up(value: Any, path: str) -> Any:
 
 
 def _scalar(value: Any) -> str | None:
+    if isinstance(value, str):
+        return well_formed(str(value))
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # a spreadsheet or pandas wrote 42 as 42.0
-    if isinstance(value, bool) or not isinstance(value, str | int | float | UUID) or portable(value) is None:
+    if isinstance(value, bool) or not isinstance(value, int | float | UUID) or portable(value) is None:
         return None
-    return well_formed(str(value))
+    return str(value)
 
 
 def as_label(value: Any) -> str | None:

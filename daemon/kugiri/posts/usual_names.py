@@ -26,9 +26,9 @@ LONGEST_NAME = 40
 
 def usual_fields(names: Iterable[object]) -> dict[str, list[str]]:
     """For each field of a post, those of the names that may hold it, the most telling first."""
-    short = (name for name in names if isinstance(name, str) and len(name) <= LONGEST_NAME)
+    short = [name for name in names if isinstance(name, str) and len(name) <= LONGEST_NAME]
     found: dict[str, list[str]] = {}
-    for (_, field), name in sorted((meaning, name) for name in short if (meaning := _meaning(name))):
+    for (_, field), name in sorted([(meaning, name) for name in short if (meaning := _meaning(name))]):
         found.setdefault(field, []).append(name)
     return found
 

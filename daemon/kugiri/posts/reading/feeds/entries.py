@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urljoin
 
 from kugiri.errors import InvalidPostError
-from kugiri.posts.markup.layout import Document
 from kugiri.posts.post import Post, digest_of, post_from_fields
 from kugiri.posts.reading.records import LeftOut, Problem
+
+if TYPE_CHECKING:  # or plain text would wait for the HTML parser to load
+    from kugiri.posts.markup.layout import Document
 
 Stored = TypeVar("Stored")
 
@@ -27,7 +29,7 @@ class Listing:
     guid: str
     link: str
     title: str
-    body: Document
+    body: "Document"
     published_at: str | None
     site: str  # its address, or else the feed's
     source: str
