@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import json
 import subprocess
 import threading
@@ -19,6 +20,7 @@ from tests.support.admin import Admin
 from tests.support.apache_kafka import JARS, ApacheKafka, require_apache_kafka
 from tests.support.rig import make_posts
 from tests.support.tools import find_tool
+from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.slow
 PASSWORD = "correct-horse"
@@ -90,7 +92,12 @@ def test_a_user_who_may_not_read_the_brokers_settings_can_still_create_topics(cl
     with pytest.raises(MissingTopicError, match="TopicAuthorizationFailedError"):
         asyncio.run(ensure_topics(kafka, [topic]))
     admin.allow("worker", "CREATE", "TOPIC", topic)
-    assert len(asyncio.run(ensure_topics(kafka, [topic], 2))[topic].leaders) == 2
+
+    def create():
+        with contextlib.suppress(MissingTopicError):  # the broker applies a new ACL a moment later
+            return asyncio.run(ensure_topics(kafka, [topic], 2))
+
+    assert len(wait_until(create)[topic].leaders) == 2
 
 
 def test_a_wrong_password_is_named(cluster):

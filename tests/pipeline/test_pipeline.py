@@ -22,7 +22,6 @@ def test_an_event_waits_until_all_its_sentences_have_been_through_a_batch():
     pipeline = Pipeline(Options(), reports.append)
     assert pipeline.add([with_new_words(60, 0)]) == []
     assert [event.post_id for event in pipeline.add([with_new_words(60, 60)])] == ["from-0"]
-    assert pipeline.pending == 1
     second, third = pipeline.add([with_new_words(110, 90)])
     assert second.new_words == invented(60, 60)
     assert third.new_words == invented(100, 100)
@@ -30,14 +29,14 @@ def test_an_event_waits_until_all_its_sentences_have_been_through_a_batch():
         ("words", 100, 100),
         ("words", 130, 100),
     ]
-    assert (pipeline.pending, pipeline.flush(), pipeline.store.stats().words) == (0, [], 200)
+    assert (pipeline.add([], last=True), pipeline.store.stats().words) == ([], 200)
 
 
 def test_one_post_may_span_several_batches():
     reports = []
     pipeline = Pipeline(Options(batch_words=10, estimate="variance"), reports.append)
     assert pipeline.add([with_new_words(25, 0)]) == []
-    assert pipeline.flush("wait")[0].new_words == invented(25)
+    assert pipeline.add([], last="wait")[0].new_words == invented(25)
     assert [(each.reason, each.learned["variance"]) for each in reports] == [("words", 10), ("words", 10), ("wait", 5)]
 
 
@@ -46,7 +45,7 @@ def test_after_a_failure_the_same_posts_can_be_added_again(redis_server):
     pipeline.add(posts)
     redis_server.kill()
     with pytest.raises(StoreUnavailableError, match="unavailable"):
-        pipeline.flush()
+        pipeline.add([], last=True)
     redis_server.start()
     assert [event.post_id for event in pipeline.add(posts, last=True)] == ["from-0", "from-3"]
     assert pipeline.store.stats().posts == 2

@@ -40,6 +40,7 @@ class Admin:
 
     def delete(self, topic):
         _results(self._client.delete_topics([topic]))
+        wait_until(lambda: topic not in self._client.list_topics(timeout=PATIENCE).topics)
 
     def expire(self, topic, partition, before):
         """As retention does."""
@@ -49,7 +50,8 @@ class Admin:
         return _results(self._client.describe_configs([ConfigResource(ResourceType.TOPIC, topic)]))[0][name].value
 
     def partitions(self, topic):
-        return list(self._client.list_topics(timeout=PATIENCE).topics[topic].partitions.values())
+        found = wait_until(lambda: self._client.list_topics(timeout=PATIENCE).topics.get(topic), "the topic")
+        return list(found.partitions.values())
 
     def brokers(self):
         return len(self._client.list_topics(timeout=PATIENCE).brokers)

@@ -15,6 +15,7 @@ from kugiri.demo.embedded.processes import LOOPBACK, free_port, is_listening
 from kugiri.events import Boundary, Event, Segment
 from kugiri.kafka.clients import BrokerError, Kafka
 from kugiri.kafka.messages import ERROR, ORIGIN_OFFSET, ORIGIN_PARTITION, ORIGIN_TOPIC, POSTED_AT, REASON, Outgoing
+from kugiri.kafka.metadata import read_cluster
 from kugiri.kafka.sending import Sender
 from kugiri.kafka.topics import ensure_topics
 from tests.support.rig import KUGIRI, wait_until
@@ -72,11 +73,16 @@ class Topics:
             async with self.kafka.started(AIOKafkaAdminClient) as admin:
                 await admin.delete_topics([self.topic])
 
+        async def is_gone():
+            with contextlib.closing(await self.kafka.connect()) as line:
+                return not (await read_cluster(line, [self.topic])).topics[self.topic].leaders
+
         def create():
             with contextlib.suppress(BrokerError):  # it may still be on its way out
                 return self.create_topics()
 
         run_beside(delete())
+        wait_until(lambda: run_beside(is_gone()), "the topic to go")
         return wait_until(create, "the new topic")
 
     def send(self, *messages):

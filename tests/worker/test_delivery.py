@@ -21,6 +21,7 @@ from kugiri.worker.health import Health
 from kugiri.worker.outbox import Outbox
 from kugiri.worker.settings import Settings
 from kugiri.worker.workbench import Workbench
+from tests.support.waiting import PATIENCE
 from tests.support.words import invented
 
 WORDS = invented(40)
@@ -322,7 +323,8 @@ def test_a_sound_post_is_not_blamed_for_one_mishap_that_finds_it_alone_in_hand(t
     assert (topics.dead, len(topics.answers)) == ([], len(WORDS))
 
 
-def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, new_worker):
+def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, new_worker, monkeypatch):
+    monkeypatch.setattr(sends, "WAIT_SECONDS", PATIENCE + 1)  # so each wait must end because the older answer has gone
     first, second, deleting = new_worker(), new_worker(), []
     post, deletion = topics.post(0, "a", WORDS[0]), topics.post(1, "a", None)
 
@@ -336,7 +338,7 @@ def test_a_deletion_waits_for_the_event_that_another_worker_is_sending(topics, n
         await deleting[0]
 
     topics.before_send = dawdle
-    asyncio.run(run())
+    asyncio.run(asyncio.wait_for(run(), PATIENCE))
     assert topics.answers[0] == ("a", WORDS[0]) and set(topics.answers[1:]) == {("a", None)}
 
 

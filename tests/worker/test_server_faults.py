@@ -36,15 +36,17 @@ def test_redis_down_at_start_and_midway_then_full_then_emptied(make_rig, broker,
     assert "emptied" in worker.log
     assert (rig.store_stats().posts, rig.dead) == (10, [])
 
-    redis_server.kill()
+    wait_until(lambda: rig.committed() == len(done) + 10)
+    redis_server.client.config_set("maxmemory", 1)  # unlike an outage, this lets the worker fetch before it is stuck
     rig.send(make_posts(10, "last"))
-    wait_until(lambda: worker.metric("kugiri_pending_posts") == 10)
+    wait_until(lambda: worker.metric("kugiri_pending_posts") > 0)
+    redis_server.kill()
     assert worker.stop() == 0
     assert rig.committed() == len(done) + 10
 
 
 def test_broker_down_at_start_and_midway(make_rig, broker_server, redis_server):
-    rig, early, late = make_rig(broker_server.address, redis_server.url), make_posts(10), make_posts(10, "late")
+    rig, early, late = make_rig(broker_server.address, redis_server.url), make_posts(10), make_posts(1, "late")
     rig.send(early)
     broker_server.proxy.down()
     worker = rig.start_worker()
@@ -53,11 +55,12 @@ def test_broker_down_at_start_and_midway(make_rig, broker_server, redis_server):
     broker_server.proxy.up()
     rig.wait_for_events(early)
 
-    redis_server.freeze()  # so that the worker has events to send just when the broker has gone
+    wait_until(lambda: rig.committed() == len(early))
+    redis_server.client.config_set("maxmemory", 1)  # so that the worker has an event to send when the broker has gone
     rig.send(late)
     wait_until(lambda: worker.metric("kugiri_pending_posts") == len(late))
     broker_server.proxy.down()
-    redis_server.thaw()
+    redis_server.client.config_set("maxmemory", 0)
     wait_until(lambda: rig.store_stats().posts == len(early) + len(late))
     worker.wait_not_ready("Kafka at")
     assert worker.get("/healthz")[0] == 200

@@ -60,7 +60,7 @@ def test_an_offset_that_was_committed_for_an_earlier_topic_is_not_trusted(rig):
 
 def test_an_aborted_transaction_does_nothing_and_markers_are_no_lag(rig):
     rig.listen()
-    worker, kept = rig.start_worker(), make_posts(3, "kept")
+    kept = make_posts(3, "kept")
     producer = librdkafka_producer(rig.kafka.broker, transactional_id=rig.group)
     producer.init_transactions(90)
     producer.begin_transaction()
@@ -71,10 +71,12 @@ def test_an_aborted_transaction_does_nothing_and_markers_are_no_lag(rig):
     produce(producer, rig, make_posts(3, "aborted"))
     producer.abort_transaction(90)
 
-    wait_until(lambda: rig.committed() == 3 + 1 + 4 + 1)
+    worker = rig.start_worker("--max-wait", "1000")
+    wait_until(lambda: worker.metric("kugiri_consumer_lag") == worker.metric("kugiri_pending_posts") == len(kept))
+    assert worker.stop() == 0
+    assert rig.committed() == 3 + 1 + 4 + 1
     rig.wait_for_events(kept)
-    wait_until(lambda: worker.metric("kugiri_consumer_lag") == 0)
-    assert (worker.metric("kugiri_posts_total"), worker.metric("kugiri_tombstones_total")) == (3, 0)
+    assert len(rig.records) == len(kept)
 
 
 def test_posts_that_expire_unread_are_counted_but_not_those_from_before_the_group(rig, admin):

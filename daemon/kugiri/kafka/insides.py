@@ -1,4 +1,4 @@
-"""All that touches the insides of aiokafka, whose version pyproject.toml pins."""
+"""All that uses a private name of aiokafka, or patches it. pyproject.toml pins its version."""
 
 import asyncio
 import functools

@@ -72,23 +72,13 @@ class Pipeline:
         other._buffer = self._empty_buffer()
         return other
 
-    @property
-    def pending(self) -> int:
-        return len(self._buffer)
-
+    @one_blas_thread()
     def add(self, posts: Sequence[Post], analysis: Analysis | None = None, *, last: bool | str = False) -> list[Event]:
         """The events of the posts whose batches have now closed; with `last`, which may be the reason, of all.
 
         `analysis` is that of the posts, if another process has made it.
         """
-        return self._run(posts, analysis, "flush" if last is True else last or None)
-
-    def flush(self, reason: str = "flush") -> list[Event]:
-        """Closes the open batch, and returns the events of all pending posts."""
-        return self._run([], None, reason)
-
-    @one_blas_thread()
-    def _run(self, posts: Sequence[Post], analysis: Analysis | None, closing: str | None) -> list[Event]:
+        closing = "flush" if last is True else last or None
         try:
             if not (prepared := self.prepare(posts, analysis, closing)):
                 return []

@@ -52,7 +52,8 @@ class Assignment:
     ) -> None:
         self.partitions = partitions
         self.ending, self.done = asyncio.Event(), asyncio.Event()
-        self.is_fetching, self.empty_fetches = False, 0
+        self.is_fetching = False
+        self.short_fetches = 0  # which took all that had arrived, so the client has asked every partition for more
         self._client, self._in_thread, self._topic_id = client, in_thread, topic_id
         self._is_open = False
         self._unread: set[TopicPartition] = set()  # by this group: whatever has expired there was not ours to read
@@ -74,7 +75,6 @@ class Assignment:
             if self.ending.is_set():
                 return []
             records, self._positions = fetching.result()
-            self.empty_fetches += not records
             return list(records)
         finally:
             self.is_fetching = False
@@ -125,6 +125,7 @@ class Assignment:
                 records += more
                 size += sum(map(size_of, more))
             elif time.monotonic() >= deadline:
+                self.short_fetches += 1
                 break
         self._unread = {partition for partition in self._unread if self._client.highwater(partition) is None}
         # A position is past any transaction markers and aborted messages, which the last record's offset is not.

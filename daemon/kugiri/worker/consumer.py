@@ -1,6 +1,6 @@
 """Faust's consumer, made to hand out each assignment whole.
 
-No other file touches the insides of Faust, whose version pyproject.toml pins.
+No other file uses a private name of Faust, whose version pyproject.toml pins.
 The aiokafka client lives in a thread of its own, so heartbeats go on while the worker is busy.
 """
 

@@ -111,7 +111,7 @@ class Delivery:
             sent.update((job.post.id, job.version) for job in jobs if job.post and job.answers)
             await bench.outbox.send(jobs)
 
-        await self._ask(bench.sends.begin, send)
+        await self._ask(partial(bench.sends.begin, send, is_repeat=jobs[0].is_repeat))
         try:
             await bench.persist(attempt, self._assignment.ending)
             await self._repeat_newer(sent)

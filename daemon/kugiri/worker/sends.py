@@ -37,10 +37,11 @@ class Sends:
     def __init__(self, redis: RedisConnection, input_topic: str, output_topic: str) -> None:
         self._redis, self._key = redis, f"kugiri:sends:{input_topic}:{output_topic}"
 
-    def begin(self, send: Send) -> None:
-        """Call before the last check of the jobs' versions."""
+    def begin(self, send: Send, *, is_repeat: bool) -> None:
+        """Call before the last check of the jobs' versions. A repeat does not wait: the older send is its own cause."""
         if send.posts:
-            self._wait_for_older(send.posts)
+            if not is_repeat:
+                self._wait_for_older(send.posts)
             self._add(send)
 
     def end(self, send: Send, *, in_doubt: bool) -> None:

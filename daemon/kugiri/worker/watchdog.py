@@ -52,9 +52,10 @@ class Symptoms:
         if topic and topic.id and topic.id != self._topic_id:
             raise ConsumerFaultError("the input topic was deleted and created again")
         lacks_topic = any(topic.error is errors.UnknownTopicOrPartitionError for topic in seen.topics.values())
+        is_led = not topic or min(topic.leaders.values(), default=0) >= 0  # no consumer could read it otherwise
         for symptom, is_present, seconds in [
             ("has not joined its group", not seen.has_joined, self._settings.rebalance_timeout * 3),
-            ("has had no answer to its fetches", seen.is_unanswered, SILENCE_SECONDS),
+            ("has had no answer to its fetches", seen.is_unanswered and is_led, SILENCE_SECONDS),
             ("has lacked one of its topics", lacks_topic, MISSING_SECONDS),
         ]:
             if not (is_present and seen.broker_is_up):
@@ -107,9 +108,9 @@ class Watchdog:
                     self._health.resumed("group")
                     log.info("reading", extra={"topic": self._settings.input_topic, "partitions": count})
                 progress = await assignment.progress()
-                is_asking = assignment.is_fetching or assignment.empty_fetches != fetches
+                is_asking = assignment.is_fetching or assignment.short_fetches != fetches
                 is_unanswered = is_asking and progress.answered_at is not None and progress.answered_at == answered_at
-                answered_at, fetches = progress.answered_at, assignment.empty_fetches
+                answered_at, fetches = progress.answered_at, assignment.short_fetches
                 if progress.unfetched is not None:
                     metrics.LAG.set(progress.unfetched + held())
             else:

@@ -105,7 +105,8 @@ def test_a_cluster_takes_an_import_and_outlives_the_node_that_was_named(processe
 
     segmenter = Segmenter(redis=primary.url)
     assert segmenter.segment(FIRST).new_words == []
-    wait_until(lambda: replica.client.info("replication")["master_link_status"] == "up" and replica.client.dbsize())
+    wait_until(lambda: replica.client.info("replication")["master_link_status"] == "up")
+    wait_until(lambda: replica.client.keys("*:records"))
     primary.kill()
     wait_until(lambda: learns(segmenter, SECOND))
     assert export_base(other.url, io.BytesIO()) == 2

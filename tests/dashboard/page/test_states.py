@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from kugiri.options import CHOICES
 from tests.support.dashboard import BASEBALL, DINNER, make_event
 from tests.support.rig import KUGIRI, make_posts
+from tests.support.waiting import wait_until
 
 
 def test_it_says_how_many_posts_wait_and_why(make_rig, apache_kafka, redis_server, dashboard_of, visit):
@@ -18,6 +19,7 @@ def test_it_says_how_many_posts_wait_and_why(make_rig, apache_kafka, redis_serve
     worker = rig.start_worker()
     expect(status).to_have_text("Live")
 
+    wait_until(lambda: rig.committed() == 3)
     redis_server.client.config_set("maxmemory", 1)
     rig.send(make_posts(4, "full"))
     expect(banner).to_contain_text("4 posts are waiting. Redis is full")
