@@ -69,7 +69,8 @@ def test_one_source_fills_a_record_only_while_no_other_uses_the_word(store):
         return as_contexts(record)[:, SOURCE].tolist()
 
     assert sources_after(range(100), 1) == [1] * MAX_CONTEXTS
-    assert sources_after(range(100, 1000), 2).count(2) == CONTEXTS_A_SOURCE
+    assert sources_after(range(100, 1000), 2).count(2) == MAX_CONTEXTS / 2  # coming first earns nothing
+    assert CONTEXTS_A_SOURCE <= sources_after(range(1000, 2000), 3).count(3) < MAX_CONTEXTS / 2
 
 
 def test_a_provisional_vector_gives_way_to_a_context_and_never_replaces_one(store):

@@ -68,16 +68,16 @@ end
 
 -- These two must agree with their namesakes in records.py.
 local function with_room(record, source)
-  local held, rivals, oldest = 0, false, nil
+  local held, oldest, rival = {}, {}, nil  -- the rival that holds the most
   for at = 1, #record, SIZE do
     local other = record:sub(at + 4, at + 7)
-    if other == source then
-      held, oldest = held + 1, oldest or at
-    elseif other ~= '\0\0\0\0' then
-      rivals = true
-    end
+    held[other], oldest[other] = (held[other] or 0) + 1, oldest[other] or at
+    if other ~= source and other ~= '\0\0\0\0' and held[other] > (held[rival] or 0) then rival = other end
   end
-  if rivals and held >= settings.contexts_a_source then return record:sub(1, oldest - 1) .. record:sub(oldest + SIZE) end
+  if rival and (held[source] or 0) >= settings.contexts_a_source then
+    local at = oldest[held[rival] > held[source] + 1 and rival or source]
+    return record:sub(1, at - 1) .. record:sub(at + SIZE)
+  end
   return #record == settings.contexts * SIZE and record:sub(SIZE + 1) or record
 end
 

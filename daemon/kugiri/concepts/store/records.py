@@ -95,11 +95,12 @@ def without_post(record: bytes, post: bytes) -> bytes:
 
 
 def _with_room(record: bytes, source: bytes) -> bytes:
-    """A source that has its share beside other sources gives up its own oldest context. Else the oldest of all goes."""
+    """The oldest context goes. But beside rivals, a source that has its share takes only from one that has more."""
     sources, own = memoryview(record).cast("I")[SOURCE::COLUMNS].tolist(), memoryview(source).cast("I")[0]
     held = sources.count(own)
     if CONTEXTS_A_SOURCE <= held < len(sources) - sources.count(NO_SOURCE):
-        at = sources.index(own) * CONTEXT_BYTES
+        rival = max(set(sources) - {own, NO_SOURCE}, key=sources.count)
+        at = sources.index(rival if sources.count(rival) > held + 1 else own) * CONTEXT_BYTES
         return record[:at] + record[at + CONTEXT_BYTES :]
     return record[CONTEXT_BYTES:] if len(record) == _FULL_BYTES else record
 
