@@ -50,6 +50,10 @@ def story(number):
         "灯台通信の編集長\n港町出身。漁協を経て独立し、各紙で連載中。",
         "●写真担当：港町在住。著書に『桟橋の朝』がある。",
         "記事提供：灯台通信\nhttps://news.example/\n",
+        "【関連記事】\n球場の歩き方\n投手を見に行った。\n打者の一日\n",
+        "■関連記事\n球場で弁当を食べた。\n投手の一日\n打者の一日\n",
+        "(取材・文 編集部)",
+        "この記事は有料会員限定です。登録すると続きをお読みいただけます。\n今すぐ登録",
         "Copyright 2027 灯台通信. All rights reserved.",
         "この記事が気に入ったらフォローしてください。",
         "メルマガの登録はこちらからお願いします！\nスポンサーリンク\nトップページに戻る",
@@ -70,11 +74,33 @@ def test_a_footer_is_reported_whole(footer):
         "リンク\n鍋の店の地図を友人に送った。",
         "店の主人\n港町出身で、漁協を経て店を開いたと聞きました。",
         "店の主人は港町出身。漁協を経て店を開いた。",
+        "同社は若者向けのプロモーションを含め、十億円を投じる。",
+        "同社は画像の無断転載を禁止すると発表した。",
+        "市は、会員登録をしてくださいと呼びかけている。",
+        "朝は新聞の記事を読む\n午後はジムで筋トレ",
+        "筆者：次は何を作りますか？\n店主：魚のカレーです。",
         "図書館で会員登録をして、料理の本を借りた。",
     ],
 )
 def test_the_writers_own_lists_and_remarks_are_not(ending):
     assert furniture(BODY + ending) == []
+
+
+@pytest.mark.parametrize("heading", ["今週の野球関連ニュース", "■球界の最新ニュース"])
+def test_a_digest_is_not_a_list_of_links_for_its_heading(heading):
+    assert furniture(f"{heading}\n・{BASEBALL[0]}\n・{BASEBALL[1]}\nそれではまた来週。") == []
+
+
+@pytest.mark.parametrize("bullet", "■・")
+def test_a_footer_does_not_reach_up_over_bulleted_sentences(bullet):
+    items = "".join(f"{bullet}{topic[0]}{topic[1]}\n" for topic in (BASEBALL, ELECTION))
+    assert furniture(BODY + items + LINKS) == [LINKS]
+
+
+@pytest.mark.parametrize("line", ["写真：港町の広場\n", "スポンサーリンク\n", "【関連記事】投手が三振\n"])
+@pytest.mark.parametrize("rest", ["辛かったです！\nまた作りたいな", "よく煮えた♪\n", "おいしかったね😋", CURRY[0]])
+def test_one_line_of_it_in_mid_post_leaves_the_sentences_below(line, rest):
+    assert furniture(BODY + line + rest) == [line]
 
 
 def test_a_list_in_mid_post_ends_where_the_prose_resumes():
@@ -138,7 +164,18 @@ def test_a_story_that_comes_many_times_is_not_furniture(fields):
         assert furniture(story(0) + f"{number}時に配信。", segmenter, id=str(number), **fields(number)) == []
 
 
-def test_nor_is_a_post_that_is_edited_again_and_again():
+def test_nor_is_one_that_a_source_opens_with_and_adds_to():
+    segmenter = Segmenter()
+    for number, addition in enumerate(BASEBALL):
+        assert furniture(story(0) + addition + CURRY[number], segmenter, source="まとめ") == []
+
+
+def test_a_footer_is_found_even_where_it_is_nearly_all_of_each_post():
+    segmenter, footer = Segmenter(), SIGNATURE + SIGNATURE.replace("毎朝", "毎晩") + SIGNATURE.replace("毎朝", "毎週")
+    assert [furniture(f"{word}が入荷。\n{footer}", segmenter, source="灯台") for word in invented(5)][-1] == [footer]
+
+
+def test_a_post_that_is_edited_again_and_again_is_not_furniture():
     segmenter = Segmenter()
     for number in range(6):
         assert furniture(story(number + 1) + story(0), segmenter, id="live", source="灯台") == []

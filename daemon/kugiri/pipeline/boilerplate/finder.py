@@ -10,11 +10,13 @@ import numpy as np
 from kugiri.arrays import Flags
 from kugiri.japanese.analysis import Analysis
 from kugiri.pipeline.boilerplate.repeats import RepeatedLines
-from kugiri.pipeline.boilerplate.wording import Look, is_biography, is_fact, look_of
+from kugiri.pipeline.boilerplate.wording import Look, is_biography, is_fact, is_sentence, look_of
 from kugiri.posts.post import Post
 
 _TELLING_CHARS = 30  # a shorter run of repeated lines may be a heading or a greeting, unless it ends the post
 _UNLINKED_LINES = 12  # the most plain lines that are taken for part of a list or a footer
+_BODY_CHARS = 80  # with less above it, a heading that names a subject is the post's own
+_TITLE_CHARS = 50  # of a link
 _PROFILE_CHARS = 600  # of prose that may follow a sign-off
 _PROFILE_LINES, _NAME_CHARS = 4, 40
 _SECTION_MARKS = tuple("■□◆◇●▼【#")
@@ -56,6 +58,10 @@ def _source_of(post: Post) -> str | None:
 def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]:
     """`lines` are those of a post that are not blank, and `repeated` the places of those that its source repeats."""
     looks = list(map(look_of, lines))
+    if Look.SUBJECT_HEADING in looks:
+        _settle_subject_headings(lines, looks)
+    if Look.LIST_HEADING in looks:
+        _settle_final_titles(lines, looks)
     for place in _names_over_biographies(lines, looks):
         looks[place] = Look.SIGN_OFF
     marked = [look == Look.FURNITURE for look in looks]
@@ -64,8 +70,8 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
             marked[start:stop] = [True] * (stop - start)
     if Look.SIGN_OFF in looks:
         _mark_to_the_end(marked, lines, looks, _final_sign_off(lines, looks))
-    start = _start_of_footer(looks, marked, set(repeated))
-    if 0 < start < len(lines) and looks[start - 1] != Look.PROSE and lines[start - 1].startswith(_SECTION_MARKS):
+    start = _start_of_footer(lines, looks, marked, set(repeated))
+    if 0 < start < len(lines) and lines[start - 1].startswith(_SECTION_MARKS) and not _is_body(lines, looks, start - 1):
         start -= 1  # a heading with nothing under it but the footer
     _mark_to_the_end(marked, lines, looks, start)
     # Last, since a repeated line says nothing of those after it: a table repeats its labels and not its values.
@@ -74,6 +80,26 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
         if sum(len(lines[place]) for place in places) >= _TELLING_CHARS:
             marked[places[0] : places[-1] + 1] = [True] * len(places)
     return marked
+
+
+def _settle_subject_headings(lines: Sequence[str], looks: list[Look]) -> None:
+    for place, chars_before in enumerate(accumulate(map(len, lines[:-1]), initial=0)):
+        if looks[place] == Look.SUBJECT_HEADING:
+            looks[place] = Look.LIST_HEADING if chars_before >= _BODY_CHARS else Look.PLAIN
+
+
+def _settle_final_titles(lines: Sequence[str], looks: list[Look]) -> None:
+    """In a list with no bullets that ends the post, a few of the links' titles may have a full stop."""
+    rest = range(len(looks) - looks[::-1].index(Look.LIST_HEADING), len(looks))
+    stopped = [place for place in rest if looks[place] == Look.PROSE]
+    is_short = len(rest) <= _UNLINKED_LINES and all(len(lines[place]) <= _TITLE_CHARS for place in stopped)
+    if is_short and 2 * len(stopped) < len(rest) and looks[rest[0]] in (Look.PLAIN, Look.PROSE):
+        for place in stopped:
+            looks[place] = Look.PLAIN
+
+
+def _is_body(lines: Sequence[str], looks: Sequence[Look], place: int) -> bool:
+    return looks[place] == Look.PROSE or (looks[place] in (Look.PLAIN, Look.ITEM) and is_sentence(lines[place]))
 
 
 def _mark_to_the_end(marked: list[bool], lines: Sequence[str], looks: Sequence[Look], start: int) -> None:
@@ -131,10 +157,10 @@ def _end_of_list(lines: Sequence[str], looks: Sequence[Look], heading: int, halt
     return len(lines)
 
 
-def _start_of_footer(looks: Sequence[Look], marked: Sequence[bool], repeated: set[int]) -> int:
+def _start_of_footer(lines: Sequence[str], looks: Sequence[Look], marked: Sequence[bool], repeated: set[int]) -> int:
     """After the last prose, all is footer from the first line that is surely furniture, and the links above it."""
     body_end = len(looks)
-    while body_end and (looks[body_end - 1] != Look.PROSE or marked[body_end - 1] or body_end - 1 in repeated):
+    while body_end and (marked[body_end - 1] or body_end - 1 in repeated or not _is_body(lines, looks, body_end - 1)):
         body_end -= 1
     punctuated = looks[:body_end].count(Look.PROSE) * 3 > body_end  # if not, plain lines are this writer's sentences
     start, doubtful = len(looks), 0

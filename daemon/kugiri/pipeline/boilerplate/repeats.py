@@ -1,11 +1,12 @@
 """Lines that one source repeats in post after post."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 OTHER_POSTS = 3  # that must have had a line
 REMEMBERED_LINES = 150_000  # in each of two generations
 _FIRST_LINES, _LAST_LINES = 15, 35  # of a long post, only these are looked at
-_LEAST_NEW_SHARE = 0.2  # a post with less new text is a copy or an update, and says nothing of what is furniture
+_LONGEST_FOOTER = 200  # characters, of one that may be nearly all of a short post
 
 
 class RepeatedLines:
@@ -28,11 +29,16 @@ class RepeatedLines:
         if remember:
             if len(self._recent) > REMEMBERED_LINES:
                 self._recent, self._older = {}, self._recent
-            old_chars = sum(len(lines[place]) for place, _, _ in seen)
-            is_new = old_chars <= (1 - _LEAST_NEW_SHARE) * sum(len(lines[place]) for place in places)
+            is_new = not _is_copy([len(lines[place]) for place in places], list(map(bool, holders)))
             self._recent.update(dict.fromkeys(keys, own))
             for _, key, posts in seen:
                 self._recent[key] = (
                     posts + own if is_new and own[0] not in posts and len(posts) <= OTHER_POSTS else posts
                 )
         return [place for place, _, posts in seen if len(posts) - (own[0] in posts) >= OTHER_POSTS]
+
+
+def _is_copy(lengths: list[int], is_old: list[bool]) -> bool:
+    """Or an update, which says nothing of what is furniture: it opens with an old story, or has hardly any new text."""
+    opening, old = sum(lengths[: [*is_old, False].index(False)]), sum(compress(lengths, is_old))
+    return opening > 0.5 * sum(lengths) or old > max(0.8 * sum(lengths), _LONGEST_FOOTER)

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 
 from kugiri.japanese.cleaning import MASK
+from kugiri.japanese.endings import MOOD_MARKS
+from kugiri.posts.notices import NOTICE as _PAGE_NOTICE
 
 LONGEST_FURNITURE = 160  # a longer line is prose, whatever it says
 
@@ -14,19 +16,22 @@ class Look(IntEnum):
     ITEM = 2  # of a list
     LINK = 3  # an item that reads like a link, or a bare URL
     LIST_HEADING = 4  # announces links
-    FURNITURE = 5
-    SIGN_OFF = 6  # a byline or the heading of a profile: near the end of a post, nothing after it is the post
+    SUBJECT_HEADING = 5  # announces links on a subject, or else the writer's own digest: 今週のIT関連ニュース
+    FURNITURE = 6
+    SIGN_OFF = 7  # a byline or the heading of a profile: near the end of a post, nothing after it is the post
 
 
 _SUBJECT = r"[^。]{0,30}"
 _READING = "(?:記事|ニュース|エントリー?|投稿|コラム|特集|バックナンバー)"
 _LIST_HEADING = re.compile(
     rf"""(?:
-        {_SUBJECT}(?:関連|関係)(?:する|した|の)?(?:{_READING}|リンク|サイト|ページ|URL|情報
-            |タグ|キーワード|ブログ|blog|動画|画像|写真|商品)
-        | {_SUBJECT}(?:おすすめ|オススメ|お[勧薦]め|人気|注目|最新|新着|過去|最近
-            |その他|他|ほか|読まれている|似た|前後)の?{_READING}
-        | {_SUBJECT}{_READING}(?:をもっと(?:[見み]る|読む)|を(?:[見み]る|読む)|一覧|ランキング)
+        (?P<subject>{_SUBJECT}?)(?:
+            (?:関連|関係)(?:する|した|の)?(?:{_READING}|リンク|サイト|ページ|URL|情報
+                |タグ|キーワード|ブログ|blog|動画|画像|写真|商品)
+            | (?:おすすめ|オススメ|お[勧薦]め|人気|注目|最新|新着|過去|最近
+                |その他|他|ほか|読まれている|似た|前後)の?{_READING}
+            | {_READING}(?:をもっと(?:[見み]る|読む)|一覧|ランキング))
+        | [^。はがも]{{0,30}}{_READING}を(?:[見み]る|読む)
         | (?:あわせて|合わせて|併せて)(?:読みたい|どうぞ|お読みください|チェック){_SUBJECT}
         | (?:こちら|この){_SUBJECT}も(?:おすすめ|オススメ|どうぞ|読まれています|読んでいます|チェック|人気)(?:です)?
         | この{_READING}を読んだ[人方]{_SUBJECT} | あなた[にへ]の?(?:おすすめ|オススメ){_SUBJECT}
@@ -55,6 +60,13 @@ _FURNITURE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_BRACKETED = re.compile(  # a copyright, a credit, or a link to another story
+    rf"""\([cC]\) | （[cC]） | [(（](?:(?:{_ROLE})[・&＆])*(?:{_ROLE})[\ \u3000][^。]{{1,20}}[)）]$
+    | [【［\[](?:関連(?:{_READING}|リンク)?|[あ合併]わせて読みたい
+        |写真|(?:写真|画像|動画)(?:を見る|はこちら))[】］\]].{{5}}
+    """,
+    re.VERBOSE,
+)
 _SIGN_OFF = re.compile(
     r"""(?:記事|取材[・&＆]|構成[・&＆])?(?:文|執筆者?|筆者|ライター|text)\ ?[:：／=＝].{1,40}
     | [^。]{0,25}(?:プロフィール|profile) | (?:著者|筆者|執筆者|ライター)(?:紹介|情報|略歴|について)
@@ -77,13 +89,14 @@ _NOTICE = re.compile(
     | (?:ランキング|ブログ村)に参加(?:中|して)
     | (?:応援|ランキング|バナー).{{0,15}}(?:クリック|ポチ|ぽち).{{0,15}}{_ASKING}
     | この(?:記事|投稿|エントリー?)(?:が気に入ったら|を(?:シェア|共有|ツイート|はてな))
-    | (?:アフィリエイト(?:広告|プログラム)?|プロモーション)[をが](?:含|利用して(?:います|おり))
+    | (?:アフィリエイト(?:広告|プログラム)?|プロモーション)[をが](?:含[^め]|利用して(?:います|おり))
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 # Quick tests that spare the patterns above. A search is several times faster if each choice starts with a plain letter.
 _NOTICE_WORD = re.compile(
     "eserved|ESERVED|無断|登録|追加|フォロー|購読|参加|クリック|ポチ|ぽち|この記事|この投稿|このエントリ|アフィリ|プロモ"
+    "|会員|有料|ログイン"
 )
 _HEADING_WORD = re.compile(
     "関連|関係|記事|ニュース|エントリ|投稿|コラム|特集|リンク|ランキング|バック|わせて|併せて|こちら|あなた|参[考照]"
@@ -96,6 +109,11 @@ _LINK_CUE = re.compile(
     rf"{MASK}|[【『「]|[！？!?].|\s[-|｜–—]\s|｜|公式|サイト|ページ|ギャラリー|こちら|特集|一覧|ブログ"
 )
 _FULL_STOPS = ("。", "．", "。」", "。）")
+_NARRATED = ("た。", "だ。", "いる。", "する。", "なる。", "ある。", "いう。")  # a notice asks, and does not tell
+_CASUAL_END = re.compile(
+    rf"(?:(?:[でま]す|[でま]した|ません)[ねよか]?|(?:[たいだる]|[たいだるか][なねよ])(?=[！!{MOOD_MARKS}])|か(?=[？?]))"
+    rf"[〜～ー…！!？?wｗ{MOOD_MARKS}]{{0,12}}$"
+)
 
 
 def look_of(line: str) -> Look:
@@ -104,22 +122,32 @@ def look_of(line: str) -> Look:
         return Look.SIGN_OFF
     if len(line) > LONGEST_FURNITURE:
         return Look.ITEM if is_item and "。" not in line else Look.PROSE
-    if len(line) <= LONGEST_FURNITURE // 2 and _NOTICE_WORD.search(line) and _NOTICE.search(line):
+    if len(line) <= LONGEST_FURNITURE // 2 and _NOTICE_WORD.search(line) and _is_notice(line):
         return Look.FURNITURE
     if line.endswith(_FULL_STOPS):
         return Look.ITEM if is_item else Look.PROSE
     core = line.strip(_ORNAMENTS)
-    if len(core) < 45 and _HEADING_WORD.search(core) and _LIST_HEADING.fullmatch(core):
-        return Look.LIST_HEADING
-    if _SIGN_OFF_WORD.search(core) and _SIGN_OFF.fullmatch(core):
+    if len(core) < 45 and _HEADING_WORD.search(core) and (heading := _LIST_HEADING.fullmatch(core)):
+        return Look.SUBJECT_HEADING if heading["subject"] else Look.LIST_HEADING
+    # A credit is no sentence, as 編集部：なぜですか？ in an interview is.
+    if _SIGN_OFF_WORD.search(core) and _SIGN_OFF.fullmatch(core) and not is_sentence(line):
         return Look.SIGN_OFF
-    if _FURNITURE.match(core) or line.startswith(("(c)", "(C)", "（C）", "（c）")):
+    if (_FURNITURE.match(core) and not is_sentence(line)) or _BRACKETED.match(line):
         return Look.FURNITURE
     if line.endswith(MASK) and "。" not in line:
         return Look.LINK
     if is_item:
         return Look.LINK if _LINK_CUE.search(core) else Look.ITEM
     return Look.PROSE if "。" in line else Look.PLAIN
+
+
+def _is_notice(line: str) -> bool:
+    return not line.endswith(_NARRATED) and bool(_NOTICE.search(line) or _PAGE_NOTICE.search(line))
+
+
+def is_sentence(line: str) -> bool:
+    """It ends in a full stop, or as a casual writer's sentence does: きれいでした！"""
+    return line.endswith(_FULL_STOPS) or _CASUAL_END.search(line[-20:]) is not None
 
 
 def is_biography(line: str) -> bool:

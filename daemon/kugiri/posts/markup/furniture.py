@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from kugiri.posts.markup.layout import HEADINGS, LISTS
 from kugiri.posts.markup.lines import PageLine
 from kugiri.posts.markup.page import SENTENCE_END, Element, Page, is_named
+from kugiri.posts.notices import LONGEST_NOTICE, NOTICE
 
 TAGS = frozenset({"nav", "aside", "footer", "dialog"})
 NAMES = re.compile(
@@ -23,21 +24,6 @@ PROMPT_NAMES = re.compile(
     r"\b(pay ?wall|subscri\w+|sign ?up|regist\w*|log ?in|membership|appeal|cta|follow|donat\w+)\b"
 )
 
-# These speak to the reader about the page. An article about paying members does not match.
-NOTICE = re.compile(
-    r"^\W*(?:この|本|当)(?:記事|コンテンツ|続き|先)(?:の続き|の全文)?は[^。]{0,20}"
-    r"(?:有料(?:会員|記事)|(?:会員|購読者|メンバー)(?:限定|専用|のみ))"
-    r"|(?:会員|ログイン|購読|購入|ご登録)[^。「」]{0,40}(?:お読みいただけ|お読みになれ|(?:続き|全文)[をがも][^。]{0,8}(?:読め|ご覧いただけ|読むことができ)ま)"
-    r"|^[^。「]{0,12}(?:続き|全文)を(?:読む|お読み|ご覧|閲覧)[^。]{0,12}には[^。]{0,30}(?:会員|登録|ログイン|購読|購入)"
-    r"|^\W*(?:ここから先は|(?:有料)?会員限定(?:記事)?(?:です)?|[(（]?残り ?[\d,０-９]+ ?文字.{0,20})\W*$"
-    r"|^[^。]{0,30}(?:記事が?読み放題|は会員限定です|会員の方は(?:こちら|ログイン))[^。]{0,40}$"
-    r"|^\W*(?:この|上記の?)広告は[^。]{0,20}(?:更新|投稿)|^新しい記事を書く(?:事|こと)で広告"
-    r"|^\W*(?:いいなと思ったら応援しよう|この記事が気に入ったら)"
-    r"|^(?:この|本|当)(?:サイト|ページ|サービス)[^。]{0,30}JavaScript[^。]{0,15}(?:有効|無効|必要)"
-    r"|^\W*(?:広告|PR|スポンサー(?:ド)?(?:リンク|サイト)|Advertisement|Sponsored Links?|無断転載(?:を)?禁\w{1,4})\W*$",
-    re.IGNORECASE,
-)
-LONGEST_NOTICE = 150
 PRESS_CREDIT = re.compile(r"＝|撮影[)）]?$|提供[)）]?$|[(（](?:共同|時事|ロイター|AP|AFP|ＡＰ|ＡＦＰ)")
 _TEASER_WORDS = (
     r"関連(?:する)?(?:記事|ニュース|リンク|サイト|キーワード|情報|特集)|(?:あ|合|併)わせて(?:読みたい|読む|どうぞ)|こちらも\w{1,8}"
