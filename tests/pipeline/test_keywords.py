@@ -20,6 +20,7 @@ def keywords(text):
         ("夏目は書いた。夏目は悩んだ。夏目は夏目漱石という。", "夏目漱石"),
         ("ポムポリスターを買った。ポムポリスターは軽い。", "ポムポリスター"),
         ("セカンド・スクリーンを試した。セカンド・スクリーンは便利だ。", "セカンド・スクリーン"),
+        ("グランプリさんに載った。グランプリさんに感謝。", "グランプリ"),
         ("また柴犬www 柴犬が好きだ。", "柴犬"),
     ],
 )
@@ -52,3 +53,16 @@ def test_a_quotation_inside_a_title_does_not_cut_it_in_two():
     text = "「なぜ「眠る」柴犬の秘密」を読んだ。"
     event = Segmenter(segments=1).segment({"text": text, "title": text})
     assert "柴犬" in event.segments[0].keywords[0] and "」" not in event.segments[0].keywords[0]
+
+
+@pytest.mark.parametrize("name", ["ゆず", "109", "灯台守の猫が港町でいちばん長い昼寝をした日のことを誰も知らない"])
+def test_a_listed_name_is_a_keyword_however_it_is_spelled(name):
+    text = f"昨日は{name}を見た。やっぱり{name}が好きだ。{name}の話をした。"
+    assert name in Segmenter(names=[name], segments=1).segment(text).segments[0].keywords
+
+
+@pytest.mark.parametrize("saved", ["Galaxy,,\r\n", '"Galaxy"\n', "猫\n\ufeffGalaxy\n", "Gal\u200baxy"])
+def test_a_list_from_a_spreadsheet_or_from_joined_files_is_read_as_a_clean_one(saved, tmp_path):
+    (path := tmp_path / "stop.csv").write_bytes(saved.encode())
+    text = "Galaxyを買った。Galaxyのカメラで柴犬を撮った。"
+    assert Segmenter(stop_words=path).segment(text).segments[0].keywords == keywords(text)[1:]

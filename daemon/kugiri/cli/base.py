@@ -65,7 +65,7 @@ def near(word: str, count: int, model: str | None, redis: str, as_json: bool) ->
         raise KugiriError(f"{one_line(word)} has no vector: it is not in the model, and has not been learned")
     if neighbours.read_as != [word]:
         parts = one_line(" + ".join(neighbours.read_as))
-        click.echo(f"{one_line(word)} has no vector of its own. These words are nearest to {parts}.", err=True)
+        click.echo(f"{one_line(word)} has no vector as it is written. These words are nearest to {parts}.", err=True)
     lines = [f"{cosine:.3f}  {one_line(neighbour)}" for neighbour, cosine in neighbours]
     click.echo(msgspec.json.encode(dict(neighbours)) if as_json else "\n".join(lines))
 

@@ -25,7 +25,7 @@ from kugiri.options import Options
 from kugiri.pipeline.boilerplate.finder import BoilerplateFinder
 from kugiri.pipeline.buffer import Batched, PostBuffer
 from kugiri.pipeline.event import EventMaker
-from kugiri.pipeline.keywords.choosing import StopWords
+from kugiri.pipeline.keywords.choosing import UserWords, WordList
 from kugiri.pipeline.prepared import Prepared
 from kugiri.pipeline.segments import describe
 from kugiri.posts.post import Post
@@ -59,7 +59,7 @@ class Pipeline:
         names, stop_words = read_word_list(options.names, "names"), read_word_list(options.stop_words, "stop_words")
         self.analyse = partial(analyse, vocabulary=self.model.rows, names=names)
         self._boilerplate = BoilerplateFinder(remember=teach)
-        self._stop_words = StopWords(stop_words)
+        self._user_words = UserWords(WordList(names), WordList(stop_words))
         self._event_maker = EventMaker(options, self.model, [names, stop_words])
         self._buffer = self._empty_buffer()
 
@@ -116,6 +116,6 @@ class Pipeline:
 
     def events(self, prepared: Prepared, cuts: Cuts) -> list[Event]:
         segments = describe(
-            prepared.analysis, prepared.concepts, cuts, self._stop_words, with_vectors=self._options.segment_vectors
+            prepared.analysis, prepared.concepts, cuts, self._user_words, with_vectors=self._options.segment_vectors
         )
         return self._event_maker.events(prepared, segments, cuts.warnings)

@@ -8,7 +8,7 @@ from kugiri.arrays import Doubles, Floats, Ints, normalised, rolled, run_numbers
 from kugiri.concepts.lexicon import Concepts
 from kugiri.japanese.analysis import Analysis
 from kugiri.methods.cuts import Cuts
-from kugiri.pipeline.keywords.choosing import StopWords, keywords
+from kugiri.pipeline.keywords.choosing import UserWords, keywords
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Segments:
 
 
 def describe(
-    analysis: Analysis, concepts: Concepts, cuts: Cuts, stop_words: StopWords, *, with_vectors: bool
+    analysis: Analysis, concepts: Concepts, cuts: Cuts, user_words: UserWords, *, with_vectors: bool
 ) -> Segments:
     opens = cuts.chosen | (analysis.place_of_sentence == 0)
     (first_sentences,) = opens.nonzero()
@@ -37,7 +37,7 @@ def describe(
         ends=np.where(next_starts, next_starts, analysis.lengths[analysis.post_of_sentence[first_sentences]]),
         sentences_before=analysis.place_of_sentence[first_sentences],
         confidences=None if cuts.probabilities is None else cuts.probabilities[opens],
-        keywords=keywords(analysis, concepts, run_numbers(opens), len(first_sentences), stop_words),
+        keywords=keywords(analysis, concepts, run_numbers(opens), len(first_sentences), user_words),
         vectors=_vectors(analysis, concepts, first_sentences) if with_vectors else None,
     )
 

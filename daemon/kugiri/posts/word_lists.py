@@ -1,5 +1,6 @@
 """A user's list of names or of stop words."""
 
+import unicodedata
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -21,7 +22,7 @@ def read_word_list(given: str | PathLike[str] | Iterable[str] | None, option: st
     given = list(given) if isinstance(given, Iterable) else [given]
     if not all(isinstance(word, str) for word in given):
         raise OptionError(f"{option} must be a file's path or a list of strings")
-    words = frozenset(" ".join(word.split()) for word in given) - {""}
+    words = frozenset(" ".join(_visible(word).split()) for word in given) - {""}
     for word in words:
         if len(word) > MAX_ENTRY_CHARS or not word.isprintable():
             raise OptionError(
@@ -39,4 +40,15 @@ def _lines(path: Path, option: str) -> list[str]:
         lines = intact(decode_text(data)).splitlines()
     except (OSError, InvalidPostError) as error:
         raise OptionError(f"{option}: cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    return [line for line in lines if not line.lstrip().startswith("#")]
+    return [_cell(line) for line in lines if not _visible(line).lstrip().startswith("#")]
+
+
+def _visible(word: str) -> str:
+    """Less a BOM where two files were joined, or a zero-width space from a web page."""
+    return word if word.isprintable() else "".join(each for each in word if unicodedata.category(each) != "Cf")
+
+
+def _cell(line: str) -> str:
+    """A spreadsheet saves a column with commas for the empty ones beside it, and quotes a word that has a comma."""
+    cell = line.strip().rstrip(",")
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell

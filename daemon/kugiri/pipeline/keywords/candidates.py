@@ -64,7 +64,8 @@ def candidates(analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints
     is_name = np.logical_and.reduceat(analysis.kinds[at] == Kind.NAME, heads)[first]
 
     # Sudachi reads ㈭ as several morphemes, and gives all but one of them no characters.
-    worth = np.add.reduceat(scores, heads)[first] / sizes**0.7 * uses**0.35 * ((lengths > 0) & (lengths <= _LONGEST))
+    is_usable = (lengths > 0) & ((lengths <= _LONGEST) | (is_name & (sizes == 1)))
+    worth = np.add.reduceat(scores, heads)[first] / sizes**0.7 * uses**0.35 * is_usable
     worth *= 1 - 0.6 * np.bincount(compound_of_use, analysis.predicates[at[heads]]) / uses  # 発売する, 元気な
     order = (segments[first] - worth / (worth.max() + 1) + first * 1e-12).argsort()
     places = ranks(segments[first[order]])

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,12 +30,12 @@ _KATAKANA, _LATIN = "[ァ-ヺーｦ-ﾟ]", "[A-Za-z0-9Ａ-Ｚａ-ｚ０-９]"
 # The rest of a word that Sudachi took apart. Laughter is no part of one.
 _REST = re.compile(rf"(?<={_KATAKANA}){_KATAKANA}{{1,12}}|(?<={_LATIN})(?![wｗ]+\b){_LATIN}{{1,12}}")
 _DOTTED_REST = re.compile(rf"(?:[・＝=-](?:{_KATAKANA}|{_LATIN}){{1,12}}){{1,3}}")
-_LEANING_END = re.compile("(?<=...)(?:用|向け|ごと|同士|自体|etc)$")
+_LEANING_END = re.compile(rf"(?<=...)(?:用|向け|ごと|同士|自体|etc)$|(?<=(?:{_KATAKANA}|{_LATIN}){{3}})さん$")
 _QUOTE_END = re.compile(rf"[^「」『』\n。]{{0,{_LONGEST_TITLE}}}+[』」]")
 
 
-class StopWords:
-    """The user's words that are never keywords, whatever their case and width."""
+class WordList:
+    """The user's words, whatever their case and width."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self._words = frozenset(map(_plain, words))
@@ -47,8 +48,13 @@ def _plain(word: str) -> str:
     return unicodedata.normalize("NFKC", word).casefold()
 
 
+class UserWords(NamedTuple):
+    names: WordList  # which may be keywords however they are spelled
+    stop_words: WordList  # which never are
+
+
 def keywords(
-    analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints, segment_count: int, stop_words: StopWords
+    analysis: Analysis, concepts: Concepts, segment_of_sentence: Ints, segment_count: int, user: UserWords
 ) -> list[list[str]]:
     found: list[list[str]] = [[] for _ in range(segment_count)]
     if not (best := candidates(analysis, concepts, segment_of_sentence)):
@@ -62,7 +68,8 @@ def keywords(
         chosen = found[segment]
         if not chosen or (odds > _LEAST_ODDS and (len(chosen) < KEYWORDS or is_name)):
             keyword = keyword_at(text, start, end, title)
-            if not _NO_KEYWORD.match(keyword) and keyword not in stop_words and text[start:end] not in stop_words:
+            is_fit = not _NO_KEYWORD.match(keyword) or keyword in user.names
+            if is_fit and keyword not in user.stop_words and text[start:end] not in user.stop_words:
                 _add(chosen, keyword, is_name)
     return found
 
