@@ -1,8 +1,8 @@
 """Decides which sentences are furniture, from each line's wording, its place in the post and its source's habits."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, compress, count, islice, zip_longest
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -29,23 +29,37 @@ class BoilerplateFinder:
     def find(self, posts: Sequence[Post], analysis: Analysis) -> Flags:
         """For each sentence. A post that would be nothing but furniture has none."""
         found = np.zeros(len(analysis.starts), np.bool_)
-        post_edges, middles = analysis.post_edges.tolist(), (analysis.starts + analysis.ends) // 2
+        post_edges, middles = analysis.post_edges.tolist(), ((analysis.starts + analysis.ends) // 2).tolist()
         for post, text, first, stop in zip(posts, analysis.texts.tolist(), post_edges, post_edges[1:], strict=False):
-            written = text.split("\n")
-            stripped = list(map(str.strip, written))
-            numbers = [number for number, line in enumerate(stripped) if line]
-            if len(numbers) < 2:
-                continue
-            lines = list(filter(None, stripped))
-            source = _source_of(post)
-            repeated = self._repeated.among(lines, source, post.id, remember=self._remember) if source else []
-            if any(marked := furniture_lines(lines, repeated)):
-                by_line = np.zeros(len(written), np.bool_)
-                by_line[numbers] = marked
-                line_ends = list(accumulate(len(line) + 1 for line in written))
-                own = by_line[np.searchsorted(line_ends, middles[first:stop], side="right")]
-                found[first:stop] = own & (not own.all())
+            spans = self._spans(post, text)
+            runs = [[bisect_left(middles, offset, first, stop) for offset in span] for span in spans]
+            if sum(end - start for start, end in runs) < stop - first:
+                for start, end in runs:
+                    found[start:end] = True
         return found
+
+    def _spans(self, post: Post, text: str) -> Iterator[tuple[int, int]]:
+        """Of each run of lines that are furniture."""
+        written = text.split("\n")
+        stripped = list(map(str.strip, written))
+        if len(lines := list(filter(None, stripped))) < 2:
+            return
+        source = _source_of(post)
+        repeated = self._repeated.among(lines, source, post.id, remember=self._remember) if source else []
+        if any(marked := furniture_lines(lines, repeated)):
+            numbers, chars_before = list(compress(count(), stripped)), list(accumulate(map(len, written), initial=0))
+            for run in _runs(list(compress(count(), marked))):
+                first, stop = numbers[run.start], numbers[run.stop - 1] + 1
+                yield chars_before[first] + first, chars_before[stop] + stop
+
+
+def _runs(places: Sequence[int]) -> Iterator[slice]:
+    """Of places that follow one another."""
+    first = 0
+    for number, place in enumerate(places, 1):
+        if number == len(places) or places[number] != place + 1:
+            yield slice(places[first], place + 1)
+            first = number
 
 
 def _source_of(post: Post) -> str | None:
@@ -75,20 +89,19 @@ def furniture_lines(lines: Sequence[str], repeated: Sequence[int]) -> list[bool]
         start -= 1  # a heading with nothing under it but the footer
     _mark_to_the_end(marked, lines, looks, start)
     # Last, since a repeated line says nothing of those after it: a table repeats its labels and not its values.
-    for _, run in groupby(enumerate(repeated), key=lambda pair: pair[1] - pair[0]):
-        places = [place for _, place in run]
-        if sum(len(lines[place]) for place in places) >= _TELLING_CHARS:
-            marked[places[0] : places[-1] + 1] = [True] * len(places)
+    for run in _runs(repeated):
+        if sum(map(len, lines[run])) >= _TELLING_CHARS:
+            marked[run] = [True] * (run.stop - run.start)
     return marked
 
 
-def _settle_subject_headings(lines: Sequence[str], looks: list[Look]) -> None:
+def _settle_subject_headings(lines: Sequence[str], looks: list[int]) -> None:
     for place, chars_before in enumerate(accumulate(map(len, lines[:-1]), initial=0)):
         if looks[place] == Look.SUBJECT_HEADING:
             looks[place] = Look.LIST_HEADING if chars_before >= _BODY_CHARS else Look.PLAIN
 
 
-def _settle_final_titles(lines: Sequence[str], looks: list[Look]) -> None:
+def _settle_final_titles(lines: Sequence[str], looks: list[int]) -> None:
     """In a list with no bullets that ends the post, a few of the links' titles may have a full stop."""
     rest = range(len(looks) - looks[::-1].index(Look.LIST_HEADING), len(looks))
     stopped = [place for place in rest if looks[place] == Look.PROSE]
@@ -98,17 +111,17 @@ def _settle_final_titles(lines: Sequence[str], looks: list[Look]) -> None:
             looks[place] = Look.PLAIN
 
 
-def _is_body(lines: Sequence[str], looks: Sequence[Look], place: int) -> bool:
+def _is_body(lines: Sequence[str], looks: Sequence[int], place: int) -> bool:
     return looks[place] == Look.PROSE or (looks[place] in (Look.PLAIN, Look.ITEM) and is_sentence(lines[place]))
 
 
-def _mark_to_the_end(marked: list[bool], lines: Sequence[str], looks: Sequence[Look], start: int) -> None:
+def _mark_to_the_end(marked: list[bool], lines: Sequence[str], looks: Sequence[int], start: int) -> None:
     """But for facts such as a price or a date, which sites often put below the byline."""
     for place in range(start, len(lines)):
         marked[place] = marked[place] or not (looks[place] == Look.PLAIN and is_fact(lines[place]))
 
 
-def _names_over_biographies(lines: Sequence[str], looks: Sequence[Look]) -> Iterator[int]:
+def _names_over_biographies(lines: Sequence[str], looks: Sequence[int]) -> Iterator[int]:
     """Where a profile starts that has no heading: near the end, a name on a line of its own or as a line's label."""
     prose = (place for place in reversed(range(1, len(lines))) if looks[place] == Look.PROSE or "。" in lines[place])
     for place in islice(prose, _PROFILE_LINES):
@@ -119,7 +132,7 @@ def _names_over_biographies(lines: Sequence[str], looks: Sequence[Look]) -> Iter
             yield place - 1
 
 
-def _final_sign_off(lines: Sequence[str], looks: Sequence[Look]) -> int:
+def _final_sign_off(lines: Sequence[str], looks: Sequence[int]) -> int:
     """The first sign-off that has little prose after it, or else the post's end."""
     chars_before, prose_after = 0, sum(len(line) for line in lines if "。" in line)
     for place, line in enumerate(lines):
@@ -130,21 +143,19 @@ def _final_sign_off(lines: Sequence[str], looks: Sequence[Look]) -> int:
     return len(lines)
 
 
-def _lists(lines: Sequence[str], looks: Sequence[Look]) -> Iterator[tuple[int, int]]:
+def _lists(lines: Sequence[str], looks: Sequence[int]) -> Iterator[tuple[int, int]]:
     """Each heading with its list, less what an earlier list has covered."""
-    halts = [
-        place
-        for place, look in enumerate(looks)
-        if look in (Look.PROSE, Look.PLAIN) or Look.PROSE in looks[place + 1 : place + 2]
-    ]
+    first = looks.index(Look.LIST_HEADING)
+    onward = list(enumerate(zip_longest(looks[first:], looks[first + 1 :]), first))
+    halts = [place for place, (look, after) in onward if look in (Look.PROSE, Look.PLAIN) or after == Look.PROSE]
     covered = 0
-    for place, look in enumerate(looks):
+    for place, (look, _) in onward:
         if look == Look.LIST_HEADING and (stop := _end_of_list(lines, looks, place, halts)) > max(place + 1, covered):
             yield max(place, covered), stop
             covered = stop
 
 
-def _end_of_list(lines: Sequence[str], looks: Sequence[Look], heading: int, halts: Sequence[int]) -> int:
+def _end_of_list(lines: Sequence[str], looks: Sequence[int], heading: int, halts: Sequence[int]) -> int:
     """A list is the items under its heading, or where they have no bullets, the plain lines. It ends only at a halt."""
     bulleted = heading + 1 < len(lines) and looks[heading + 1] in (Look.ITEM, Look.LINK)
     for number in range(bisect_right(halts, heading), len(halts)):
@@ -157,7 +168,7 @@ def _end_of_list(lines: Sequence[str], looks: Sequence[Look], heading: int, halt
     return len(lines)
 
 
-def _start_of_footer(lines: Sequence[str], looks: Sequence[Look], marked: Sequence[bool], repeated: set[int]) -> int:
+def _start_of_footer(lines: Sequence[str], looks: Sequence[int], marked: Sequence[bool], repeated: set[int]) -> int:
     """After the last prose, all is footer from the first line that is surely furniture, and the links above it."""
     body_end = len(looks)
     while body_end and (marked[body_end - 1] or body_end - 1 in repeated or not _is_body(lines, looks, body_end - 1)):

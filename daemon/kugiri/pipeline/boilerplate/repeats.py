@@ -1,7 +1,7 @@
 """Lines that one source repeats in post after post."""
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Collection, Sequence
+from itertools import count, filterfalse
 
 OTHER_POSTS = 3  # that must have had a line
 REMEMBERED_LINES = 150_000  # in each of two generations
@@ -18,27 +18,25 @@ class RepeatedLines:
 
     def among(self, lines: Sequence[str], source: str, post_id: str, *, remember: bool) -> list[int]:
         """The places of the lines that other posts of the source have had. An edit or a redelivery is no other post."""
-        places = [
-            *range(min(_FIRST_LINES, len(lines))),
-            *range(max(_FIRST_LINES, len(lines) - _LAST_LINES), len(lines)),
-        ]
-        salt, own = hash(source), (hash(post_id),)
-        keys = [hash(lines[place]) ^ salt for place in places]
-        holders = [self._recent.get(key) or self._older.get(key, ()) for key in keys]
-        seen = [(place, key, posts) for place, key, posts in zip(places, keys, holders, strict=True) if posts]
+        skipped = max(len(lines) - _FIRST_LINES - _LAST_LINES, 0)
+        lines = [*lines[:_FIRST_LINES], *lines[_FIRST_LINES + skipped :]]
+        salt, own, recent, older = hash(source), hash(post_id), self._recent, self._older
+        keys = [hash(line) ^ salt for line in lines]
+        seen = {place: recent.get(key) or older[key] for place, key in enumerate(keys) if key in recent or key in older}
         if remember:
-            if len(self._recent) > REMEMBERED_LINES:
-                self._recent, self._older = {}, self._recent
-            is_new = not _is_copy([len(lines[place]) for place in places], list(map(bool, holders)))
-            self._recent.update(dict.fromkeys(keys, own))
-            for _, key, posts in seen:
-                self._recent[key] = (
-                    posts + own if is_new and own[0] not in posts and len(posts) <= OTHER_POSTS else posts
-                )
-        return [place for place, _, posts in seen if len(posts) - (own[0] in posts) >= OTHER_POSTS]
+            if len(recent) > REMEMBERED_LINES:
+                self._recent, self._older = {}, recent
+            counts = bool(seen) and not _is_copy(list(map(len, lines)), seen)
+            self._recent.update(dict.fromkeys(keys, (own,)))
+            for place, posts in seen.items():
+                is_another = counts and len(posts) <= OTHER_POSTS and own not in posts
+                self._recent[keys[place]] = (*posts, own) if is_another else posts
+        often = (place for place, posts in seen.items() if len(posts) - (own in posts) >= OTHER_POSTS)
+        return [place if place < _FIRST_LINES else place + skipped for place in often]
 
 
-def _is_copy(lengths: list[int], is_old: list[bool]) -> bool:
+def _is_copy(lengths: list[int], old_places: Collection[int]) -> bool:
     """Or an update, which says nothing of what is furniture: it opens with an old story, or has hardly any new text."""
-    opening, old = sum(lengths[: [*is_old, False].index(False)]), sum(compress(lengths, is_old))
+    first_new = next(filterfalse(old_places.__contains__, count()))
+    opening, old = sum(lengths[:first_new]), sum(map(lengths.__getitem__, old_places))
     return opening > 0.5 * sum(lengths) or old > max(0.8 * sum(lengths), _LONGEST_FOOTER)

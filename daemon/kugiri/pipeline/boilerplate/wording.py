@@ -1,7 +1,6 @@
 """What a line's own wording says of it. Lines come cleaned and stripped, with URLs masked."""
 
 import re
-from enum import IntEnum
 
 from kugiri.japanese.cleaning import MASK
 from kugiri.japanese.endings import MOOD_MARKS
@@ -10,7 +9,9 @@ from kugiri.posts.notices import NOTICE as _PAGE_NOTICE
 LONGEST_FURNITURE = 160  # a longer line is prose, whatever it says
 
 
-class Look(IntEnum):
+class Look:
+    """Plain numbers, since an enumeration's members are slow to reach."""
+
     PROSE = 0
     PLAIN = 1  # short, and with no full stop: a heading, a caption, or a casual writer's sentence
     ITEM = 2  # of a list
@@ -116,7 +117,7 @@ _CASUAL_END = re.compile(
 )
 
 
-def look_of(line: str) -> Look:
+def look_of(line: str) -> int:
     is_item = line.startswith(_BULLETS)
     if "プロフィール" in line and _PROFILE_LABEL.match(line):
         return Look.SIGN_OFF
