@@ -79,9 +79,11 @@ _PROFILE_LABEL = re.compile(r"[^。、]{0,25}プロフィール[:：】］]")
 _CAREER = re.compile(
     "[年月日県都府道]生まれ|出身|在住|著書[にはと『]|[代表著]作[にはと『]|卒業?[。、後]|を経て|現職|[にてで]デビュー|在籍|主宰|所属。"
     "|(?:活動|活躍|連載|運営|勤務)(?:中|し?ている)?。|経営。|手[が掛]け(?:てい)?る。|携わる。"
+    "|[作画究論]家。|ライター。|記者。|編集者。|執筆。"
 )
 _FACT = re.compile(r"[^。：:]{1,10}[：:]")
 _POLITE_OR_PERSONAL = re.compile("ました|でした|私|僕|俺")
+_TITLE = re.compile("[「『][^「」『』]{0,40}[」』]")
 _ASKING = "(?:お願い|おねがい|ください|下さい|こちら|励みに|受付中|配信中|募集中|しませんか|よろしく|嬉しいです)"
 _NOTICE = re.compile(
     rf"""all\ rights?\ reserved | 無断(?:での?)?(?:転載|複製|転用).{{0,20}}禁 | 禁無断転載
@@ -152,8 +154,8 @@ def is_sentence(line: str) -> bool:
 
 
 def is_biography(line: str) -> bool:
-    """It lists a career, and not as a writer would tell of their own."""
-    return len(_CAREER.findall(line)) >= 2 and not _POLITE_OR_PERSONAL.search(line)
+    """It lists a career, and not as a writer would tell of their own. The titles of works may say anything."""
+    return len(_CAREER.findall(line)) >= 2 and not _POLITE_OR_PERSONAL.search(_TITLE.sub("", line))
 
 
 def is_fact(line: str) -> bool:
