@@ -41,6 +41,7 @@ class Pipeline:
     pending post: the caller adds them again, and none teaches twice. Calls block, and cost least on many posts at once.
     """
 
+    @one_blas_thread()
     def __init__(
         self,
         options: Options,
