@@ -61,8 +61,20 @@ def test_a_listed_name_is_a_keyword_however_it_is_spelled(name):
     assert name in Segmenter(names=[name], segments=1).segment(text).segments[0].keywords
 
 
-@pytest.mark.parametrize("saved", ["Galaxy,,\r\n", '"Galaxy"\n', "猫\n\ufeffGalaxy\n", "Gal\u200baxy"])
-def test_a_list_from_a_spreadsheet_or_from_joined_files_is_read_as_a_clean_one(saved, tmp_path):
-    (path := tmp_path / "stop.csv").write_bytes(saved.encode())
+@pytest.mark.parametrize(
+    ("name", "saved"),
+    [
+        ("stop.csv", "Galaxy,,\r\n"),
+        ("stop.csv", '"Galaxy"\n'),
+        ("stop.CSV", "語,読み\nGalaxy,ギャラクシー\n"),
+        ("stop.txt", "Galaxy\t機種の名前\n"),
+        ("stop.txt", '"猫\n\tGalaxy\n'),
+        ("stop.txt", "柴犬, Inc.\nGalaxy\n"),
+        ("stop.txt", "猫\n\ufeffGalaxy\n"),
+        ("stop.txt", "Gal\u200baxy"),
+    ],
+)
+def test_a_list_from_a_spreadsheet_or_from_joined_files_is_read_as_a_clean_one(name, saved, tmp_path):
+    (path := tmp_path / name).write_bytes(saved.encode())
     text = "Galaxyを買った。Galaxyのカメラで柴犬を撮った。"
     assert Segmenter(stop_words=path).segment(text).segments[0].keywords == keywords(text)[1:]

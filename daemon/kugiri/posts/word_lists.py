@@ -1,5 +1,6 @@
 """A user's list of names or of stop words."""
 
+import csv
 import unicodedata
 from collections.abc import Iterable
 from os import PathLike
@@ -37,10 +38,11 @@ def _lines(path: Path, option: str) -> list[str]:
             data = file.read(MAX_LIST_BYTES + 1)
         if len(data) > MAX_LIST_BYTES:
             raise OptionError(f"{option}: {path} is too large: the limit is {MAX_LIST_BYTES // MIB} MiB")
-        lines = intact(decode_text(data)).splitlines()
-    except (OSError, InvalidPostError) as error:
+        lines = map(_visible, intact(decode_text(data)).splitlines())
+        delimiter = "," if path.suffix.lower() == ".csv" else "\t"
+        return [_first_cell(line, delimiter) for line in lines if not line.lstrip().startswith("#")]
+    except (OSError, InvalidPostError, csv.Error) as error:
         raise OptionError(f"{option}: cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    return [_cell(line) for line in lines if not _visible(line).lstrip().startswith("#")]
 
 
 def _visible(word: str) -> str:
@@ -48,7 +50,6 @@ def _visible(word: str) -> str:
     return word if word.isprintable() else "".join(each for each in word if unicodedata.category(each) != "Cf")
 
 
-def _cell(line: str) -> str:
-    """A spreadsheet saves a column with commas for the empty ones beside it, and quotes a word that has a comma."""
-    cell = line.strip().rstrip(",")
-    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+def _first_cell(line: str, delimiter: str) -> str:
+    """Other columns hold readings or notes. Each line is read alone, so that a stray quote swallows no other."""
+    return next(filter(str.strip, next(csv.reader([line], delimiter=delimiter))), "")
