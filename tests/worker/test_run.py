@@ -10,6 +10,8 @@ from aiokafka import AIOKafkaProducer
 
 from kugiri.demo.embedded.processes import LOOPBACK
 from kugiri.posts.limits import MAX_POST_CHARS
+from kugiri.worker.assignment import FETCH_BYTES, RECORDS_AT_ONCE
+from kugiri.worker.delivery import HELD_BYTES
 from tests.support.rig import KUGIRI, NEW_WORD, TEACHING, make_posts, wait_until
 
 
@@ -126,11 +128,14 @@ def test_a_batch_closes_at_its_unknown_words_without_a_timer(rig):
 def test_a_backlog_behind_an_open_batch_is_not_held_in_memory(rig):
     """Tombstones and dead letters close no batch, yet wait their turn behind one."""
     worker = rig.start_worker("--max-wait", "inf")
-    rig.send_raw([(b"key", encoded(text="短い投稿です。")), *[(b"key", b"x" * 500_000)] * 40])
+    size, count = 500_000, 60
+    rig.send_raw([(b"key", encoded(text="短い投稿です。")), *[(b"key", b"x" * size)] * count])
     held = []
-    wait_until(lambda: held.append(worker.metric("kugiri_pending_posts")) or len(rig.dead) == 40)
+    wait_until(lambda: held.append(worker.metric("kugiri_pending_posts")) or len(rig.dead) == count)
     assert len(rig.records) == 1
-    assert max(held) <= 17  # 3 MiB, and one fetch of eight more
+    # How messages fall into fetches varies. At worst one fetch passes the limit, and the next comes with the flush.
+    largest_fetch = FETCH_BYTES // size + RECORDS_AT_ONCE
+    assert max(held) <= 1 + HELD_BYTES // size + 2 * largest_fetch < count / 2
 
 
 def test_a_busy_port_is_named(rig):
