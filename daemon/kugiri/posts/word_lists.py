@@ -12,6 +12,7 @@ from kugiri.posts.limits import MIB
 
 MAX_LIST_BYTES = 16 * MIB
 MAX_ENTRY_CHARS = 60
+TABLE_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
 def read_word_list(given: str | PathLike[str] | Iterable[str] | None, option: str) -> frozenset[str]:
@@ -39,8 +40,9 @@ def _lines(path: Path, option: str) -> list[str]:
         if len(data) > MAX_LIST_BYTES:
             raise OptionError(f"{option}: {path} is too large: the limit is {MAX_LIST_BYTES // MIB} MiB")
         lines = map(_visible, intact(decode_text(data)).splitlines())
-        delimiter = "," if path.suffix.lower() == ".csv" else "\t"
-        return [_first_cell(line, delimiter) for line in lines if not line.lstrip().startswith("#")]
+        entries = [line for line in lines if line.strip() and not line.lstrip().startswith("#")]
+        delimiter = TABLE_DELIMITERS.get(path.suffix.lower())
+        return _first_column(entries, delimiter) if delimiter else list(map(_typed_entry, entries))
     except (OSError, InvalidPostError, csv.Error) as error:
         raise OptionError(f"{option}: cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
@@ -50,6 +52,20 @@ def _visible(word: str) -> str:
     return word if word.isprintable() else "".join(each for each in word if unicodedata.category(each) != "Cf")
 
 
-def _first_cell(line: str, delimiter: str) -> str:
-    """Other columns hold readings or notes. Each line is read alone, so that a stray quote swallows no other."""
-    return next(filter(str.strip, next(csv.reader([line], delimiter=delimiter))), "")
+def _first_column(lines: list[str], usual: str) -> list[str]:
+    """Other columns hold readings or notes. A spreadsheet puts its delimiter on every line."""
+    delimiter = next((mark for mark in (usual, "\t", ";") if all(mark in line for line in lines)), usual)
+    firsts = [_first_cell(line, delimiter) for line in lines]
+    leftmost = min((column for column, cell in firsts if cell), default=0)
+    return [cell for column, cell in firsts if column == leftmost]
+
+
+def _typed_entry(line: str) -> str:
+    """A name may have a comma inside it, but one at its end only leads to the next."""
+    return _first_cell(line, "\t")[1].rstrip(",，、 \u3000")
+
+
+def _first_cell(line: str, delimiter: str) -> tuple[int, str]:
+    """The first that is not blank, and its column. Each line is read alone, so that a stray quote swallows no other."""
+    cells = next(csv.reader([line], delimiter=delimiter))
+    return next(((column, cell) for column, cell in enumerate(cells) if cell.strip()), (0, ""))
