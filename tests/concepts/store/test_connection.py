@@ -91,7 +91,9 @@ def start_cluster(processes):
         node.client.execute_command("CLUSTER ADDSLOTSRANGE", *slots)
     for node in nodes[1:]:
         node.client.execute_command("CLUSTER MEET", LOOPBACK, nodes[0].port, buses[0])
-    wait_until(lambda: all(node.client.cluster("info")["cluster_state"] == "ok" for node in nodes))
+    # A primary gives no vote to a replica that it has not heard of.
+    ready = {"cluster_state": "ok", "cluster_known_nodes": str(len(nodes))}
+    wait_until(lambda: all(ready.items() <= node.client.cluster("info").items() for node in nodes))
     nodes[3].client.execute_command("CLUSTER REPLICATE", nodes[0].client.execute_command("CLUSTER MYID"))
     return nodes
 
