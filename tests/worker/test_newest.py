@@ -46,7 +46,7 @@ def test_a_worker_that_wakes_with_old_events_in_hand_undoes_no_edit_or_deletion(
     wait_until(lambda: rig.committed() == 4)
 
     sleeper.resume()
-    wait_until(lambda: rig.workers[0].metric("kugiri_repeats_total") >= 2)
+    wait_until(lambda: rig.workers[0].metric("kugiri_repeats_total") == 2)
     wait_until(lambda: len(rig.records) == sum(worker.answers() for worker in rig.workers))
     assert latest(rig) == {"edited": "new", "deleted": None}
     assert open_store(rig.redis_url, 1).holds([NEW_WORD]) == [False]

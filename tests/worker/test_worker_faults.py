@@ -102,7 +102,7 @@ def test_posts_that_kill_the_process_are_found_alone_and_dead_lettered(make_rig,
         (b"poison", b"crash"),
         (b"second", b"crash"),
     ]
-    assert len(rig.workers) - 1 in (4 + 3, 4 + 4)  # they share the first death only if one fetch brought both
+    assert len(rig.workers) == 4 + 3 + 1
 
 
 def test_a_worker_that_dies_on_every_post_blames_none(rig):
